@@ -13,7 +13,9 @@ search_sources = files('channel/links.cpp', 'channel/sweep.cpp')
 
 # What a message passes through.
 data_path_sources = reclaim_sources + files(
+  'platform/mutex.cpp',
   'platform' / platform / 'doorbell.cpp',
+  'wait/callbacks.cpp',
   'wait/wait_set.cpp',
   'wait/wait_set_core.cpp',
   'endpoint/publisher_core.cpp',
@@ -29,9 +31,13 @@ control_sources = error_sources + config_sources + search_sources + files(
   'base/type.cpp',
   'platform/accounts.cpp',
   'platform/accounts_' + accounts + '.cpp',
+  'platform/closing.cpp',
   'platform/flag_descriptor.cpp',
   'platform/grant.cpp',
+  'platform/mapping_guard.cpp',
+  'platform/object_file.cpp',
   'platform/objects.cpp',
+  'platform/private_descriptor.cpp',
   'platform/process.cpp',
   'platform/robust_mutex.cpp',
   'platform/shared_object.cpp',
@@ -51,9 +57,12 @@ control_sources = error_sources + config_sources + search_sources + files(
   'inspect/inspect.cpp',
   'inspect/pool_census.cpp',
   'inspect/snapshot.cpp',
+  'member/heartbeat.cpp',
   'member/member.cpp',
+  'wait/descriptor.cpp',
   'wait/timer.cpp',
   'wait/trigger.cpp',
+  'wait/waitable.cpp',
   'endpoint/arguments.cpp',
   'endpoint/event.cpp',
   'endpoint/loan_source.cpp',
@@ -108,6 +117,9 @@ toml_lib = static_library(
   kwargs: library_options,
 )
 
+# Its threads may still run when a plug-in that uses it is unloaded.
+stays_loaded = '-Wl,-z,nodelete'
+
 floe_lib = library(
   'floe', data_path_sources,
   objects: [
@@ -115,7 +127,7 @@ floe_lib = library(
     toml_lib.extract_all_objects(recursive: false),
   ],
   dependencies: [boost_headers, system_libraries],
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', stays_loaded],
   link_depends: 'exports.map',
   override_options: for_speed,
   version: meson.project_version(),

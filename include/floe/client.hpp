@@ -14,6 +14,7 @@ class PendingCore;
 FLOE_API void close_core(PendingCore* core) noexcept;
 FLOE_API Failure loan(ClientCore& core, std::size_t count, RawLoan& out) noexcept;
 FLOE_API Result<Endpoint<PendingCore>> send(ClientCore& core, RawLoan& loan) noexcept;
+FLOE_API Failure call(ClientCore& core, RawLoan& loan, Timeout timeout, RawSample& out) noexcept;
 FLOE_API Result<void> wait_for_server(ClientCore& core, Timeout timeout) noexcept;
 FLOE_API Failure take(PendingCore& core, RawSample& out) noexcept;
 FLOE_API Failure take(PendingCore& core, Timeout timeout, RawSample& out) noexcept;
@@ -88,14 +89,19 @@ public:
     }
 
     /// Sends a copy of `value`, sleeps until the first response, and discards any later ones.
-    /// `timeout` starts after the send. Fails like `send` and `Pending::take`.
+    /// `timeout` covers the send too. Fails like `send` and `Pending::take`.
     Result<Response<Out>> call(const Element& value, Timeout timeout) noexcept {
-        return first_of(send(value), timeout);
+        static_assert(!detail::is_slice<In>, "floe: a slice needs call(loan, timeout).");
+        auto loaned = borrow(1, detail::copied_from(&value, 1));
+        if (!loaned) return loaned.error();
+        return call(std::move(*loaned), timeout);
     }
 
     /// The same for a loan.
     Result<Response<Out>> call(CallLoan<In>&& loan, Timeout timeout) noexcept {
-        return first_of(send(std::move(loan)), timeout);
+        return detail::obtain<Response<Out>>([&](auto& raw) {
+            return detail::call(detail::live(core_), detail::Access::raw(loan), timeout, raw);
+        });
     }
 
     /// Sleeps until the service has a server, or fails with `timed_out`. With one that it cannot
@@ -117,11 +123,6 @@ private:
     Result<Pending<Out>> dispatch(Result<CallLoan<In>>&& loaned) noexcept {
         if (!loaned) return loaned.error();
         return send(std::move(*loaned));
-    }
-
-    static Result<Response<Out>> first_of(Result<Pending<Out>>&& sent, Timeout timeout) noexcept {
-        if (!sent) return sent.error();
-        return sent->take(timeout);
     }
 
     detail::Endpoint<detail::ClientCore> core_;

@@ -36,6 +36,7 @@ enum class Errc : std::uint8_t {
     not_offered,        ///< The publisher has withdrawn its topic.
     finished,           ///< The request's last response has been taken.
     system_error,       ///< The system refused something else, or a callback threw.
+    shut_down,          ///< `Participant::shutdown` has ended the wait.
 };
 
 /// The enumerator's own name, such as "timed_out".

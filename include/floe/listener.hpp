@@ -23,7 +23,8 @@ public:
     }
 
     /// Once it returns the callback is not running and will not run again. A callback may detach
-    /// any source of this listener, its own too. Destroying a source detaches it as well.
+    /// any source of this listener, its own too, and attach it elsewhere, after which it must leave
+    /// that source alone. Destroying a source detaches it as well.
     template <class Source>
     void detach(Source& source) noexcept {
         remove(detail::Access::source(source));

@@ -136,6 +136,14 @@ public:
     /// working then, but a process that joins later lands in a new domain and cannot reach them.
     Result<void> health() const noexcept;
 
+    /// Ends every wait of this participant and its handles, present and later, with `shut_down`,
+    /// even one whose condition holds already. `WaitSet::run` returns, and each descriptor turns
+    /// readable once. What does not wait keeps working, and listeners go on until they are
+    /// destroyed. Safe on any thread and in a signal handler, any number of times.
+    void shutdown() const noexcept;
+    /// Whether `shutdown` has been called. Safe in the same places.
+    bool is_shut_down() const noexcept;
+
     /// Beats the heart once and cleans up after dead peers. Only a participant without its
     /// `background_thread` needs this call.
     void housekeep() const noexcept;

@@ -89,11 +89,11 @@ public:
         return send(std::move(loaned));
     }
 
-    /// Publishes `count` samples, up to 64 at a time, which is several times as fast for small
-    /// ones. It calls `fill(index, payload)` or, with a user header, `fill(index, payload,
-    /// header)`, which must not use this publisher. Returns how many it published: if that is
-    /// fewer, the next call gives the reason. It fails like `loan` and `publish` if it published
-    /// none, but `max_loans` does not apply. If `fill` throws, the samples before are published.
+    /// Publishes `count` samples, up to 64 at a time, which is quicker for small ones. It calls
+    /// `fill(index, payload)` or, with a user header, `fill(index, payload, header)`, which must not
+    /// use this publisher. It waits up to `max_block` in all, and returns how many it published:
+    /// call it again for the rest. It fails like `loan` and `publish` if it published none, but
+    /// `max_loans` does not apply. If `fill` throws, the samples before are published.
     template <class Fill>
     Result<std::size_t> publish_batch(std::size_t count, Fill&& fill) {
         static_assert(!detail::is_slice<T>, "floe: a batch needs a type of fixed size.");

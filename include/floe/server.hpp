@@ -14,6 +14,7 @@ FLOE_API Failure take(ServerCore& core, RawSample& out) noexcept;
 FLOE_API Failure take(ServerCore& core, Timeout timeout, RawSample& out) noexcept;
 FLOE_API Failure loan(ServerCore& core, const Call& call, std::size_t count, RawLoan& out) noexcept;
 FLOE_API Failure respond(ServerCore& core, RawLoan& loan, bool last) noexcept;
+FLOE_API bool is_abandoned(const ServerCore& core, const Call& call) noexcept;
 FLOE_API Waitable& waitable(ServerCore& core) noexcept;
 }  // namespace detail
 
@@ -45,6 +46,13 @@ public:
     Result<Request<In>> take(Timeout timeout) noexcept {
         return detail::obtain<Request<In>>(
             [&](auto& raw) { return detail::take(detail::live(core_), timeout, raw); });
+    }
+
+    /// Whether nobody waits for a response any more: its `call` has timed out, its `Pending` is
+    /// finished or destroyed, or its client has gone. Such a request is still delivered, and a
+    /// response to it is discarded, so ask this before and during long work.
+    bool is_abandoned(To request) const noexcept {
+        return detail::is_abandoned(detail::live(core_), request.call);
     }
 
     /// A chunk for a response. Fails like `Publisher::loan`, and with `peer_gone` if the client has

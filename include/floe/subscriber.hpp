@@ -25,7 +25,8 @@ public:
             [this](auto& raw) { return detail::take(detail::live(core_), raw); });
     }
 
-    /// Like `take()`, but sleeps until there is a sample, or fails with `timed_out`.
+    /// Like `take()`, but sleeps until there is a sample, or fails with `timed_out` or `shut_down`.
+    /// It repeats a refusal that it has reported before only after sleeping for up to 100 ms.
     Result<Sample<T, Header>> take(Timeout timeout) noexcept {
         return detail::obtain<Sample<T, Header>>(
             [&](auto& raw) { return detail::take(detail::live(core_), timeout, raw); });
@@ -49,8 +50,8 @@ public:
 
     /// Calls `use(payload)` or, with a user header, `use(payload, header)` for up to `most` waiting
     /// samples, and returns how many. It fails like `take()` if there was none. For a lossless
-    /// subscriber it is several times as fast. `use` must neither keep the references nor use this
-    /// subscriber.
+    /// subscriber it is quicker than single takes. `use` must neither keep the references nor use
+    /// this subscriber. If it throws, that sample stays unread.
     template <class Use>
     Result<std::size_t> take_batch(std::size_t most, Use&& use) {
         static_assert(!detail::is_slice<T>, "floe: a batch needs a type of fixed size.");
@@ -83,7 +84,8 @@ public:
     }
 
     /// A descriptor for `epoll` and the like. It turns readable when there is something to take,
-    /// and stays so until `take` gives `empty`. Do not read or close it. The first call starts a
+    /// and stays so until `take` fails. After a shutdown it turns readable once more, and `take`
+    /// gives `shut_down` in place of `empty`. Do not read or close it. The first call starts a
     /// thread, and attaches the subscriber to a wait set of its own, so it fails like
     /// `Participant::wait_set` and `WaitSet::attach`. The subscriber closes it.
     Result<int> descriptor() noexcept { return detail::descriptor(detail::live(core_)); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <utility>
 
 #include "floe/detail/core.hpp"
@@ -51,7 +52,8 @@ private:
 /// Lets one thread sleep on many sources: any mix of `Subscriber`, `Latest`, `Server`, `Pending`,
 /// `EventSubscriber`, `Discovery`, `Timer` and `Trigger`.
 ///
-/// It is level-triggered: a source is reported by every wait until there is nothing left to take.
+/// It is level-triggered: a source is reported exactly while a `take` would give something new. So
+/// one that holds `max_held` samples is not, until one of them is released.
 /// One thread waits at a time, and any may attach and detach. Sources and the set may be moved,
 /// and destroyed in any order.
 class FLOE_API WaitSet {
@@ -65,19 +67,33 @@ public:
         return add(detail::Access::source(source), tag, when);
     }
 
-    /// Does nothing if the source is not attached here.
+    /// The same with a callback for `run`, which is as for `Listener::attach`. Its tag is 0.
+    template <class Source>
+    Result<void> attach(Source& source, const std::function<void()>& callback,
+                        Report when = Report::while_ready) noexcept {
+        return add(detail::Access::source(source), callback, when);
+    }
+
+    /// Does nothing if the source is not attached here. On another thread than that of `run`, it
+    /// waits for the source's running callback.
     template <class Source>
     void detach(Source& source) noexcept {
         remove(detail::Access::source(source));
     }
 
     /// Sleeps until some source is ready, and gives all that are, each first in turn. Fails with
-    /// `timed_out`.
+    /// `timed_out`, `shut_down`, and during `run` with `invalid_argument`.
     Result<Ready> wait(Timeout timeout = forever) noexcept;
+
+    /// Waits, and runs the callback of each ready source on this thread, until the participant is
+    /// shut down or the set destroyed. Then it succeeds. It fails with `system_error` when a
+    /// callback throws, and with `invalid_argument` when a source with no callback is ready. After
+    /// either it may be called again.
+    Result<void> run() noexcept;
 
     /// A descriptor for `epoll` and the like. It turns readable when a source is ready, and stays
     /// so until a `wait` finds none: call `wait(0s)` until it fails. Do not read or close it. The
-    /// first call starts a thread, and must not come during a `wait`. The set closes it.
+    /// first call starts a thread, and must not come during `wait` or `run`. The set closes it.
     Result<int> descriptor() noexcept;
 
 private:
@@ -86,6 +102,8 @@ private:
         : core_(std::move(core)) {}
 
     Result<void> add(detail::Waitable& source, std::uint64_t tag, Report when) noexcept;
+    Result<void> add(detail::Waitable& source, const std::function<void()>& callback,
+                     Report when) noexcept;
     void remove(detail::Waitable& source) noexcept;
 
     detail::Endpoint<detail::WaitSetCore> core_;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/common_errors.hpp"
 #include "base/guarded.hpp"
 #include "floe/log.hpp"
 
@@ -35,6 +36,7 @@ const char* to_string(Errc code) noexcept {
         case Errc::not_offered: return "not_offered";
         case Errc::finished: return "finished";
         case Errc::system_error: return "system_error";
+        case Errc::shut_down: return "shut_down";
     }
     return "unknown";
 }
@@ -84,6 +86,26 @@ Error detail::caught() noexcept {
         return {Errc::system_error,
                 "a callback or a library threw an exception; callbacks must not throw", nullptr};
     }
+}
+
+const Error& detail::inherited_handle() noexcept {
+    alignas(Error) static std::byte storage[sizeof(Error)];
+    static const Error* const error = ::new (storage) Error(
+        Errc::forked,
+        "this handle was inherited through fork and still belongs to the parent; join again in "
+        "the child",
+        nullptr);
+    return *error;
+}
+
+const Error& detail::shut_down_error() noexcept {
+    alignas(Error) static std::byte storage[sizeof(Error)];
+    static const Error* const error = ::new (storage)
+        Error(Errc::shut_down,
+              "the participant has been shut down, so nothing waits any more; end the loop, and "
+              "destroy its handles",
+              nullptr);
+    return *error;
 }
 
 void detail::abort_on(const Error& error) noexcept {

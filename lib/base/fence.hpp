@@ -19,6 +19,9 @@ enum class Fence {
 
     watch,     ///< Discovery: its own entry, then the tables.
     announce,  ///< Whoever opens or closes an entry: its tenancy, then who is to be told.
+
+    shut_down,  ///< Whoever shuts a member down: its flag, then the tables.
+    made,       ///< Whoever has opened an entry: its tenancy, then that flag.
 };
 
 }  // namespace floe::detail

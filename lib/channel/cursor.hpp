@@ -62,22 +62,17 @@ public:
         return !delivery_.lossless && channel_->descriptor(beyond).holds(beyond);
     }
 
-    /// Takes the sample that `look` saw, by setting `pin`. False if it was reclaimed first.
-    [[gnu::always_inline]] bool take(Atomic<u64>& pin) noexcept {
+    /// Holds the sample that `look` saw, by setting `pin`. False if it was reclaimed first.
+    [[gnu::always_inline]] bool hold(Atomic<u64>& pin) const noexcept {
         // Release, to pass on the reads of the last sample that this pin held, on whatever thread.
         pin.store(Stamp::sample(state_.channel(), position_).bits(), release);
-        if (delivery_.lossless) {
-            pass(1);  // The tail waits for this cursor, and whoever sees it move sees the pin.
-            return true;
-        }
+        // The tail waits for a lossless cursor, and whoever sees that move sees the pin.
+        if (delivery_.lossless) return true;
         // A reclaimer that misses the pin has raised the tail where this will see it.
         fence(Fence::pin);
-        if (channel_->tail.load(relaxed) > position_) {
-            pin.store(0, release);
-            return false;
-        }
-        link_->cursor.store(++position_, release);
-        return true;
+        if (channel_->tail.load(relaxed) <= position_) return true;
+        pin.store(0, release);
+        return false;
     }
 
     /// The chunk of the sample `ahead` places on, if there is one and the cursor is lossless. It
@@ -89,11 +84,12 @@ public:
         return channel_->tail.load(acquire) <= position_ ? next.chunk() : ChunkRef();
     }
 
-    /// Moves a lossless cursor on, which makes room for the publisher.
+    /// Moves on past samples that are held or used. A lossless cursor so makes room for the
+    /// publisher.
     [[gnu::always_inline]] void pass(u64 count) noexcept {
         skip(count);
         // Without a fence this may miss a publisher that is just blocking. Its wait is bounded.
-        if (channel_->blocked.load(relaxed) != 0) unblock();
+        if (delivery_.lossless && channel_->blocked.load(relaxed) != 0) unblock();
     }
 
     /// How many samples are beyond saving, and how many are waiting after them.

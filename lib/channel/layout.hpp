@@ -7,6 +7,7 @@
 
 #include "channel/description.hpp"
 #include "channel/dimensions.hpp"
+#include "channel/lease.hpp"
 #include "channel/tenancy.hpp"
 #include "platform/doorbell.hpp"
 #include "pool/chunk.hpp"
@@ -88,6 +89,7 @@ enum class Trait : u32 { lossless_readers = 1, never_blocks = 2, exclusive = 4, 
 struct alignas(entry_alignment) ChannelEntry {
     /// The next sequence number. It trails the ring by one for a moment in each publish.
     Atomic<u64> head;
+    Lease lease;  ///< For responses.
 
     /// Samples below this are unreachable unless pinned. Anyone may raise it.
     alignas(entry_alignment) Atomic<u64> tail;
@@ -208,6 +210,9 @@ struct alignas(entry_alignment) SubscriberEntry {
     /// The pins at and above this were never used.
     alignas(entry_alignment) Atomic<u32> pin_count;
     Atomic<u64> pins[pin_slots];  ///< The stamps of the samples that it holds, or 0.
+
+    /// For a client, which alone writes it: the `await_mark` of each request in flight, or 0.
+    Atomic<u32> awaited[pin_slots];
 
     Link* links() noexcept { return reinterpret_cast<Link*>(this + 1); }
 };

@@ -5,7 +5,9 @@
 
 #include <array>
 
+#include "channel/cursor.hpp"
 #include "channel/window.hpp"
+#include "floe/id.hpp"
 
 namespace floe::detail {
 
@@ -22,28 +24,67 @@ bool any_link(const Tables& tables, const Subscription& subscription, Visit visi
     return false;
 }
 
-/// Whether a take would give a sample, or a refusal that it has not given yet.
-inline bool has_unread(const Tables& tables, const Subscription& subscription) noexcept {
+/// Whether the link says why its subscriber gets nothing from a channel that can still be asked.
+inline bool is_refusal(LinkState state, const Channel& channel) noexcept {
+    return state.kind() != LinkKind::attached && state.generation() == channel.tenancy.generation();
+}
+
+/// A set of channels that may have others in it too.
+constexpr u64 channel_bit(u32 channel) noexcept {
+    return u64{1} << channel % 64;
+}
+
+/// Whether a take would give a sample, or a refusal that it has not given yet. Samples of the
+/// channels whose `channel_bit` is in `ignored` do not count.
+inline bool has_unread(const Tables& tables, const Subscription& subscription,
+                       u64 ignored = 0) noexcept {
     return any_link(tables, subscription, [&](Link& link, LinkState state, const Channel& channel) {
         if (state.kind() != LinkKind::attached) {
-            if (link.acknowledged.load(relaxed) == state.bits()) return false;
+            if (!is_refusal(state, channel) || link.acknowledged.load(relaxed) == state.bits()) {
+                return false;
+            }
             // So that the take finds it, even if its maker died before saying so.
             subscription->changes.fetch_add(1, release);
             return true;
         }
+        if ((ignored & channel_bit(channel.index)) != 0) return false;
         const u64 end = end_of(*channel.entry);
         return end > std::max(link.position(state), channel->tail.load(acquire));
     });
 }
 
-/// A figure that changes with each sample and each link.
-inline u64 count_arrivals(const Tables& tables, const Subscription& subscription) noexcept {
-    u64 sum = 0;
-    any_link(tables, subscription, [&](Link& /*link*/, LinkState state, const Channel& channel) {
-        sum += state.bits() + (state.kind() == LinkKind::attached ? end_of(*channel.entry) : 0);
-        return false;
-    });
-    return sum;
+/// All that has come to a source so far. Things of different kinds are kept apart, so that the end
+/// of one cannot hide the coming of another.
+struct Arrivals {
+    u64 count = 0;
+    Id refused = 0;     ///< The newest publisher that it cannot receive from.
+    Deadline missed{};  ///< The deadline that has passed, if one has.
+
+    bool came_after(const Arrivals& earlier) const noexcept {
+        return count != earlier.count || refused > earlier.refused || missed > earlier.missed;
+    }
+};
+
+/// Counts the samples that were ever offered through the subscription's links. While a link is
+/// changing it may count too few, never too many, and a ring follows.
+inline Arrivals count_arrivals(const Tables& tables, const Subscription& subscription) noexcept {
+    Arrivals arrivals;
+    for (u32 index = 0, count = tables.link_count(subscription); index < count; ++index) {
+        const Link& link = subscription->links()[index];
+        LinkView view;
+        if (!view.read(link)) continue;
+        arrivals.count += view.offered;
+        const Channel channel = tables.channels[view.state.channel()];
+        if (!channel || view.state.kind() == LinkKind::vacant) continue;
+        const u64 end = end_of(*channel.entry);
+        if (is_refusal(view.state, channel)) {
+            arrivals.refused = std::max(arrivals.refused, channel->description.id.load(acquire));
+        } else if (view.state.kind() == LinkKind::attached &&
+                   link.state.load(acquire) == view.state.bits()) {
+            arrivals.count += excess(end, view.start);
+        }
+    }
+    return arrivals;
 }
 
 /// Asks each publisher to ring at its next publish. Follow it with `Fence::arm` and a look.

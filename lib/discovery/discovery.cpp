@@ -2,12 +2,14 @@
 // with its own copy, so no queue in shared memory can overflow or be left half-written.
 
 #include <deque>
+#include <mutex>
 
 #include "base/guarded.hpp"
 #include "channel/sleep.hpp"
 #include "discovery/listing.hpp"
 #include "endpoint/arguments.hpp"
 #include "floe/detail/core.hpp"
+#include "platform/closing.hpp"
 #include "wait/waitable.hpp"
 
 namespace floe {
@@ -51,10 +53,11 @@ public:
 
     Result<Change> take(Timeout timeout) noexcept {
         if (member_->birthmark().inherited()) return inherited_handle();
-        const auto found = [this] { return is_ready(); };
-        if (sleep_until(
-                entry_->bell, deadline_after(timeout), [] {}, found))
-            return take();
+        const auto found = [this] { return member_->is_shut_down() || is_ready(); };
+        const bool ended = sleep_until(
+            entry_->bell, deadline_after(timeout), [] {}, found);
+        if (member_->is_shut_down()) return shut_down_error();
+        if (ended) return take();
         return Error(Errc::timed_out, "no endpoint has changed within {0} ms; wait longer", nullptr,
                      {in_milliseconds(timeout)});
     }
@@ -63,7 +66,9 @@ public:
         const std::lock_guard lock(mutex_);
         return !catch_up() || !changes_.empty();
     }
-    std::optional<u64> arrivals() noexcept override { return entry_->changes.load(acquire); }
+    std::optional<Arrivals> arrivals() noexcept override {
+        return Arrivals{entry_->changes.load(acquire)};
+    }
     bool connect(const Outlet& outlet) noexcept override {
         set_route(entry_, outlet.route);
         return true;
@@ -130,7 +135,7 @@ private:
     Topic pattern_;
     Subscription entry_;
 
-    std::mutex mutex_;
+    Mutex mutex_;
     u32 looked_at_ = 0;
     std::vector<Seen> channels_;
     std::vector<Seen> subscribers_;
@@ -142,7 +147,7 @@ Waitable& waitable(DiscoveryCore& core) noexcept {
 }
 
 void close_core(DiscoveryCore* core) noexcept {
-    core->close();
+    close_safely(core);
 }
 
 }  // namespace detail

@@ -5,6 +5,7 @@
 #include "endpoint/arguments.hpp"
 #include "endpoint/subscriber_core.hpp"
 #include "floe/participant.hpp"
+#include "platform/closing.hpp"
 #include "registry/matching.hpp"
 
 namespace floe {
@@ -26,7 +27,7 @@ public:
 
     void close() noexcept {
         if (member_->birthmark().inherited()) return;
-        if (writer_) detail::close(member_->tables(), writer_->channel(), Phase::closed);
+        if (writer_) close_own(member_->tables(), writer_->channel(), Phase::closed);
         delete this;
     }
 
@@ -36,7 +37,7 @@ private:
 };
 
 void close_core(NotifierCore* core) noexcept {
-    core->close();
+    close_safely(core);
 }
 
 namespace {

@@ -122,9 +122,20 @@ Error LoanSource::shortage(const Stock& stock) const noexcept {
                 {stock.shortfall(), pool.size(), stock.pool().issued()},
                 backend::directory};
     }
+    if (reason == EMFILE || reason == ENFILE) {
+        return {Errc::limit_reached,
+                "no loan for {s}: the pool of {0}-byte chunks needs a descriptor to grow; close "
+                "some, or raise their limit (ulimit -n)",
+                subject_,
+                {pool.size()}};
+    }
     return {Errc::system_error,
-            "no loan for {s}: the pool of {1}-byte chunks cannot grow (errno {0}); do not close "
-            "descriptors that floe opened",
+            reason == EBADF
+                ? "no loan for {s}: the pool of {1}-byte chunks cannot grow, since this process "
+                  "has closed its descriptor and cannot open it again after a change of user or "
+                  "root, or a deletion; close descriptors before joining"
+                : "no loan for {s}: the pool of {1}-byte chunks cannot grow (errno {0}); look at "
+                  "the file system and this process's limits",
             subject_,
             {static_cast<u64>(reason), pool.size()}};
 }

@@ -81,6 +81,14 @@ Result<void> Participant::health() const noexcept {
     return guarded([this] { return live(member_).health(); });
 }
 
+void Participant::shutdown() const noexcept {
+    live(member_).shut_down();
+}
+
+bool Participant::is_shut_down() const noexcept {
+    return live(member_).is_shut_down();
+}
+
 void Participant::housekeep() const noexcept {
     live(member_).housekeep();
 }

@@ -1,5 +1,7 @@
 #include "endpoint/publisher_core.hpp"
 
+#include "platform/closing.hpp"
+
 namespace floe::detail {
 namespace {
 
@@ -30,6 +32,7 @@ void PublisherCore::bind(const Channel& channel) noexcept {
     writer_.emplace(member_->tables(), channel);
     touch_ring(*channel.entry);
     id_ = channel->description.id.load(relaxed);
+    is_leased_ = channel.tenancy.is_adopted();
 }
 
 PublisherCore::PublisherCore(const std::shared_ptr<Member>& member, const std::string& topic,
@@ -50,7 +53,7 @@ PublisherCore::PublisherCore(const std::shared_ptr<Member>& member, const std::s
 
 void PublisherCore::close() noexcept {
     if (birthmark_.inherited()) return;
-    if (writer_) detail::close(member_->tables(), writer_->channel(), Phase::closing);
+    if (writer_) close_own(member_->tables(), writer_->channel(), Phase::closing);
     if (handles_.closed()) delete this;
 }
 
@@ -135,7 +138,10 @@ void PublisherCore::give_back(ChunkRef chunk) noexcept {
     // Freed here, so that others can have it even if the publisher never loans again.
     source_.stock(chunk.pool())->pool().header(chunk.index()).drop();
     dropped_.bounded_push(chunk.bits());
-    if (handles_.returned()) delete this;
+    if (is_leased_) end_lease();
+    if (handles_.returned()) {
+        close_safely([](void* last) { delete static_cast<PublisherCore*>(last); }, this);
+    }
 }
 
 [[gnu::always_inline]] inline Failure PublisherCore::publish(const RawLoan& loan) noexcept {
@@ -144,9 +150,7 @@ void PublisherCore::give_back(ChunkRef chunk) noexcept {
     if (untyped_) {
         if (const Failure failure = check_size(loan.size)) return failure;
     }
-    if (!writer_->has_room() || !offered_) {
-        if (const Failure failure = wait_for_room()) return failure;
-    }
+    if (const Failure failure = make_room(max_block_)) return failure;
     const ChunkRef chunk(loan.chunk);
     Stock& stock = *source_.stock(chunk.pool());
     if (timestamps_) stamp_time(stock.pool().header(chunk.index()));
@@ -167,12 +171,14 @@ Failure PublisherCore::foreign_loan() noexcept {
                  topic_});
 }
 
-Failure PublisherCore::begin_batch(std::size_t most, RawBatch<std::byte>& out) noexcept {
+Failure PublisherCore::begin_batch(std::size_t most, bool is_first,
+                                   RawBatch<std::byte>& out) noexcept {
     if (birthmark_.inherited()) return &inherited_handle();
+    if (is_first) batch_patience_ = max_block_;
     most = std::min(most, out.capacity);
     if (writer_->room() < most) writer_->refresh();
     if (!writer_->has_room() || !offered_) {
-        if (const Failure failure = wait_for_room()) return failure;
+        if (const Failure failure = wait_for_room(batch_patience_)) return failure;
     }
     most = static_cast<std::size_t>(std::min<u64>(most, writer_->room()));
     if (!stock_->claim(writer_->loan_stamp(), batch_[0])) {
@@ -232,8 +238,9 @@ Failure publish(PublisherCore& core, const RawLoan& loan) noexcept {
     return core.publish(loan);
 }
 
-Failure begin_batch(PublisherCore& core, std::size_t most, RawBatch<std::byte>& out) noexcept {
-    return core.begin_batch(most, out);
+Failure begin_batch(PublisherCore& core, std::size_t most, bool is_first,
+                    RawBatch<std::byte>& out) noexcept {
+    return core.begin_batch(most, is_first, out);
 }
 
 void end_batch(PublisherCore& core, std::size_t filled) noexcept {
@@ -261,7 +268,7 @@ Id id(const PublisherCore& core) noexcept {
 }
 
 void close_core(PublisherCore* core) noexcept {
-    core->close();
+    close_safely(core);
 }
 
 }  // namespace floe::detail

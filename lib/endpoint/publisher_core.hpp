@@ -23,12 +23,20 @@ public:
 
     Failure loan(std::size_t count, RawLoan& out) noexcept;
     Failure publish(const RawLoan& loan) noexcept;
+    /// Waits as `publish` would, but for no longer than `patience`.
+    Failure make_room(std::chrono::nanoseconds patience) noexcept {
+        return writer_->has_room() && offered_ ? nullptr : wait_for_room(patience);
+    }
     /// For a type of fixed size.
-    Failure begin_batch(std::size_t most, RawBatch<std::byte>& out) noexcept;
+    Failure begin_batch(std::size_t most, bool is_first, RawBatch<std::byte>& out) noexcept;
     void end_batch(std::size_t filled) noexcept;
     /// From any thread.
     void give_back(ChunkRef chunk) noexcept;
     [[gnu::cold]] void close() noexcept;
+    /// For a channel of responses: ends one loan's share in its `Lease`. From any thread.
+    void end_lease() const noexcept {
+        if (channel()->lease.end_loan()) close_responses(channel());
+    }
 
     std::size_t subscriber_count() const noexcept;
     [[gnu::cold]] Result<void> wait_for_subscribers(std::size_t count, Timeout timeout) noexcept;
@@ -51,7 +59,8 @@ private:
     [[gnu::noinline]] Failure claim_slowly(u32& index) noexcept;
     [[gnu::cold, gnu::noinline]] Failure foreign_loan() noexcept;
     Failure check_size(u64 bytes) noexcept;
-    Failure wait_for_room() noexcept;
+    Failure wait_for_room(std::chrono::nanoseconds& patience) noexcept;
+    Failure outwait_slowest(Deadline deadline) noexcept;
     void collect_dropped() noexcept;
 
     Birthmark birthmark_;
@@ -71,6 +80,7 @@ private:
     bool untyped_;
     bool timestamps_;
     bool offered_;
+    bool is_leased_ = false;
     u64 element_size_;
     HandleCount handles_;
 
@@ -82,6 +92,7 @@ private:
     std::optional<Error> error_;
     std::array<u32, RawBatch<std::byte>::capacity> batch_{};
     std::size_t batch_size_ = 0;
+    std::chrono::nanoseconds batch_patience_{};  ///< What this call has left of `max_block_`.
     boost::lockfree::stack<u32, boost::lockfree::capacity<max_handles>> dropped_;
 };
 

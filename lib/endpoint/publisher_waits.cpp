@@ -25,12 +25,22 @@ Error held_back(const Registry& registry, const Error::Subject& topic, const Sub
 
 }  // namespace
 
-Failure PublisherCore::wait_for_room() noexcept {
+/// Takes the time that it has waited off `patience`.
+Failure PublisherCore::wait_for_room(std::chrono::nanoseconds& patience) noexcept {
     if (!offered_) {
         return fail({Errc::not_offered,
                      "the publisher of topic '{s}' is withdrawn; call offer(), and publish again",
                      topic_});
     }
+    writer_->refresh();
+    if (writer_->is_below_limit()) return nullptr;
+    const Deadline deadline = deadline_after(patience);
+    const Failure failure = outwait_slowest(deadline);
+    if (deadline != never) patience = std::max<Clock::duration>(deadline - Clock::now(), {});
+    return failure;
+}
+
+Failure PublisherCore::outwait_slowest(Deadline deadline) noexcept {
     Survey found;
     const auto has_room = [&] {
         found = writer_->refresh();
@@ -43,8 +53,6 @@ Failure PublisherCore::wait_for_room() noexcept {
         }
         return false;
     };
-    if (has_room()) return nullptr;
-    const Deadline deadline = deadline_after(max_block_);
 
     // A running subscriber makes room sooner than a sleep could begin. The pauses keep this from
     // pulling its cursor away from it.
@@ -61,8 +69,9 @@ Failure PublisherCore::wait_for_room() noexcept {
         const u32 seen = channel.room.read();
         channel.blocked.store(1, relaxed);
         if (has_room() || has_room_without_the_dead()) break;
-        if (has_passed(deadline)) {
+        if (const bool late = has_passed(deadline); late || member_->is_shut_down()) {
             channel.blocked.store(0, relaxed);
+            if (!late) return &shut_down_error();
             return fail(held_back(member_->registry(), topic_, found.slowest, max_block_));
         }
         channel.room.wait(seen, std::min(deadline, deadline_after(nap)));
@@ -75,7 +84,10 @@ Result<void> PublisherCore::wait_for_subscribers(std::size_t count, Timeout time
     if (birthmark_.inherited()) return inherited_handle();
     const Deadline deadline = deadline_after(timeout);
     Doorbell& room = channel()->room;
-    for (u32 seen = room.read(); subscriber_count() < count; seen = room.read()) {
+    for (;;) {
+        const u32 seen = room.read();
+        if (member_->is_shut_down()) return shut_down_error();
+        if (subscriber_count() >= count) return {};
         if (has_passed(deadline)) {
             return Error(Errc::timed_out,
                          "topic '{s}' has {0} of {1} subscribers after {2} ms; start them, or "
@@ -84,7 +96,6 @@ Result<void> PublisherCore::wait_for_subscribers(std::size_t count, Timeout time
         }
         room.wait(seen, deadline);
     }
-    return {};
 }
 
 Result<void> wait_for_subscribers(PublisherCore& core, std::size_t count,

@@ -1,6 +1,7 @@
 #include "endpoint/sources.hpp"
 
 #include "base/guarded.hpp"
+#include "channel/readiness.hpp"
 #include "registry/matching.hpp"
 
 namespace floe::detail {
@@ -27,6 +28,7 @@ void Sources::reread() noexcept {
             changes_ = subscription_->changes.load(acquire);
             const u32 count = tables.link_count(subscription_);
             while (by_link_.size() < count) by_link_.push_back(std::make_unique<Source>());
+            turns_.reserve(by_link_.size());
             active_.reserve(by_link_.size());
             for (u32 index = 0; index < count; ++index) {
                 Link& link = subscription_->links()[index];
@@ -46,8 +48,11 @@ void Sources::reread() noexcept {
     problems_ = heap_failure_.has_value();
     for (const auto& source : by_link_) {
         problems_ = problems_ || source->problem.has_value();
-        if (!source->readable || active_.size() == active_.capacity()) continue;
+        if (!source->readable || source->drained || active_.size() == active_.capacity()) continue;
         source->closed = !is_open(*source);
+        Descriptor next(0);
+        source->drained = source->closed && source->cursor.look(next) == Cursor::Sight::nothing;
+        if (source->drained) continue;
         source->withdrawn = source->channel->withdrawn.load(acquire) != 0;
         auto place = active_.end();
         while (place != active_.begin() && place[-1]->publisher > source->publisher) --place;
@@ -61,17 +66,15 @@ void Sources::adopt(Source& source, Link& link, const LinkView& view) {
     Source next;
     next.link = view;
     next.channel = registry.tables().channels[view.state.channel()];
-    if (view.state.kind() == LinkKind::vacant) {
-        // A refusal that was never reported outlives its link.
-        if (!source.reported) next.problem = source.problem;
-    } else if (!next.channel) {
+    const bool is_vacant = view.state.kind() == LinkKind::vacant;
+    if (!is_vacant && !next.channel) {
         next.problem = registry.corruption("a link");
     } else if (view.state.kind() == LinkKind::attached) {
         describe(next);
         // A channel is rewritten only after its links have ended, and the next pass will see that.
         if (link.state.load(acquire) != view.state.bits()) return;
         if (next.readable) next.cursor = Cursor(next.channel, link, view, delivery_);
-    } else if (next.channel.tenancy.generation() == view.state.generation()) {
+    } else if (!is_vacant && is_refusal(view.state, next.channel)) {
         next.problem =
             refusal(registry, topic_, type_ ? &*type_ : nullptr, next.channel, view.state.kind());
     }
@@ -111,35 +114,69 @@ bool Sources::is_open(const Source& source) const noexcept {
     return now.is_open() && now.generation() == source.link.state.generation();
 }
 
-void Sources::drained() noexcept {
-    active_.erase(active_.begin() + static_cast<std::ptrdiff_t>(eligible_) - 1);
+void Sources::retire(Source& source) noexcept {
+    source.drained = true;
+    active_.erase(std::find(active_.begin(), active_.end(), &source));
     arrange();
 }
 
+// Those that stay keep their places, and newcomers queue behind them all. So however publishers
+// come and go, none waits for more than one turn of each of the others.
 void Sources::arrange() noexcept {
     const auto closed =
         std::find_if(active_.begin(), active_.end(), [](const Source* one) { return one->closed; });
-    eligible_ = std::min(static_cast<std::size_t>(closed - active_.begin()) + 1, active_.size());
+    const auto end = closed == active_.end() ? closed : closed + 1;
+    const auto is_barred = [&](const Source* one) {
+        return std::find(active_.begin(), end, one) == end;
+    };
+    for (; turn_ != 0; --turn_) {
+        Source* const served = turns_.front();
+        *std::copy(turns_.begin() + 1, turns_.end(), turns_.begin()) = served;
+    }
+    turns_.erase(std::remove_if(turns_.begin(), turns_.end(), is_barred), turns_.end());
+    for (auto one = active_.begin(); one != end; ++one) {
+        if (std::find(turns_.begin(), turns_.end(), *one) == turns_.end()) turns_.push_back(*one);
+    }
     sole_ = active_.size() == 1 && closed == active_.end() && !problems_ ? active_[0] : nullptr;
 }
 
-const Error* Sources::find_problem() noexcept {
+const Error* Sources::new_problem() noexcept {
+    if (!problems_) return nullptr;
     if (heap_failure_) return &*heap_failure_;
-    const Error* lasting = nullptr;
     for (std::size_t index = 0; index < by_link_.size(); ++index) {
         Source& source = *by_link_[index];
-        if (!source.problem) continue;
-        if (!std::exchange(source.reported, true)) {
-            if (source.link.state.kind() != LinkKind::attached) {
-                subscription_->links()[index].acknowledged.store(source.link.state.bits(), release);
-            }
+        if (!source.problem || std::exchange(source.reported, true)) continue;
+        const LinkState state = source.link.state;
+        if (state.kind() == LinkKind::attached) return &*source.problem;
+        subscription_->links()[index].acknowledged.store(state.bits(), release);
+        // As for a wait set, a refusal is forgotten once its publisher's entry has a new tenant.
+        if (!source.channel || is_refusal(state, member_.tables().channels[state.channel()])) {
             return &*source.problem;
         }
-        if (!is_open(source)) source.problem.reset();
-        if (source.problem && lasting == nullptr) lasting = &*source.problem;
     }
-    problems_ = lasting != nullptr;
-    return lasting;
+    return nullptr;
+}
+
+const Error* Sources::lasting_problem() noexcept {
+    if (!problems_) return nullptr;
+    for (const auto& source : by_link_) {
+        if (source->problem && source->reported && !is_open(*source)) source->problem.reset();
+        if (source->problem) return &*source->problem;
+    }
+    problems_ = heap_failure_.has_value();
+    return nullptr;
+}
+
+u64 Sources::unreadable() const noexcept {
+    if (heap_failure_) return ~u64{0};
+    u64 channels = 0;
+    for (const auto& source : by_link_) {
+        const LinkState state = source->link.state;
+        if (source->problem && state.kind() == LinkKind::attached) {
+            channels |= channel_bit(state.channel());
+        }
+    }
+    return channels;
 }
 
 }  // namespace floe::detail

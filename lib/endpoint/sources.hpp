@@ -29,6 +29,7 @@ struct Source {
     SampleType type;
     bool readable = false;  ///< Whether the fields above are about the link's present channel.
     bool closed = false;
+    bool drained = false;  ///< It is closed, and has nothing left.
     bool withdrawn = false;
     std::optional<Error> problem;  ///< Why it gives nothing.
     bool reported = false;
@@ -64,16 +65,27 @@ public:
 
     /// Those that may have samples, oldest publisher first.
     const std::vector<Source*>& active() const noexcept { return active_; }
-    /// How many of the first of them may be read now: a closed publisher comes before later ones.
-    std::size_t eligible() const noexcept { return eligible_; }
     /// The only one, if it is open and nothing is to be reported.
     Source* sole() const noexcept { return sole_; }
-    /// Forgets the last eligible one, which is closed and has nothing left.
-    void drained() noexcept;
 
-    /// Why some publisher gives nothing, for as long as it is open and at least once.
-    const Error* problem() noexcept { return problems_ ? find_problem() : nullptr; }
+    /// How many of them may be read now: what a closed publisher left comes before later ones.
+    std::size_t eligible() const noexcept { return turns_.size(); }
+    /// The eligible one that has waited longest for its turn. There must be one.
+    Source& next_in_turn() noexcept {
+        Source& source = *turns_[turn_];
+        turn_ = turn_ + 1 < turns_.size() ? turn_ + 1 : 0;
+        return source;
+    }
+    /// Forgets one that is closed and has nothing left.
+    void retire(Source& source) noexcept;
+
     bool has_problems() const noexcept { return problems_; }
+    /// Why some publisher gives nothing, if that has not been reported yet.
+    const Error* new_problem() noexcept;
+    /// The same once all have been, for as long as that publisher is open.
+    const Error* lasting_problem() noexcept;
+    /// The `channel_bit`s of the channels that have samples for it and cannot be read.
+    u64 unreadable() const noexcept;
 
     void count_lost(u64 samples) noexcept {
         if (samples != 0) subscription_->lost.store(lost_ += samples, relaxed);
@@ -85,13 +97,13 @@ private:
     void describe(Source& source);
     bool is_open(const Source& source) const noexcept;
     void arrange() noexcept;
-    const Error* find_problem() noexcept;
 
     Subscription subscription_;
     u32 changes_ = 0;
     bool problems_ = false;
     Source* sole_ = nullptr;
-    std::size_t eligible_ = 0;
+    std::vector<Source*> turns_;  ///< The eligible ones, as a ring that `turn_` goes round.
+    std::size_t turn_ = 0;
     std::vector<Source*> active_;
     std::vector<std::unique_ptr<Source>> by_link_;
     u64 lost_ = 0;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/guarded.hpp"
+#include "platform/closing.hpp"
 
 namespace floe::detail {
 namespace {
@@ -44,8 +45,11 @@ SubscriberCore::SubscriberCore(const std::shared_ptr<Member>& member,
       deadline_(options.deadline),
       due_(never),
       topic_(std::make_shared<const std::string>(request.address.name)),
-      empty_(Errc::empty, "there is no sample to take; try again, or take with a timeout",
-             nullptr) {}
+      empty_(Errc::empty, "there is no sample to take; try again, or take with a timeout", nullptr),
+      at_limit_(Errc::limit_reached,
+                "the subscriber of topic '{s}' holds all the {0} samples that it may; release one, "
+                "or raise max_held in its options (up to {1})",
+                topic_, {max_held_, max_handles}) {}
 
 void SubscriberCore::close() noexcept {
     if (birthmark_.inherited()) return;
@@ -63,7 +67,13 @@ SubscriberCore::~SubscriberCore() {
 inline void SubscriberCore::give_back(u32 pin) noexcept {
     if (birthmark_.inherited()) return;
     subscription_->pins[pin].store(0, release);  // Pairs with `for_each_pin` and `find_pin`.
-    if (handles_.returned()) delete this;
+    if (handles_.returned([this] { wake_own_waiter(); })) {
+        close_safely([](void* last) { delete static_cast<SubscriberCore*>(last); }, this);
+    }
+}
+
+void SubscriberCore::wake_own_waiter() noexcept {
+    ring(member_->tables(), subscription_);
 }
 
 // A pin that is 0 is free, so a sample that is given back need tell this thread nothing more.
@@ -95,14 +105,14 @@ inline void SubscriberCore::look_ahead(const Source& source, u64 sequence) noexc
 
 /// Takes the sample that `look` saw, from a chunk that the source's view knows.
 [[gnu::always_inline]] inline SubscriberCore::Outcome SubscriberCore::take_known(
-    Source& source, Descriptor next, RawSample& out) noexcept {
+    Source& source, Descriptor next, Purpose purpose, RawSample& out) noexcept {
     Cursor& cursor = source.cursor;
     const u32 index = next.chunk().index();
     const std::byte* header = source.view.header(index);
     const std::byte* payload = header + source.view.payload_offset();
     __builtin_prefetch(payload);
     const u64 sequence = cursor.position();
-    if (!cursor.take(subscription_->pins[pin_])) return Outcome::again;
+    if (!cursor.hold(subscription_->pins[pin_])) return Outcome::again;
 
     const Pool& pool = *source.view.pool();
     u64 size = source.fixed_size != 0 ? source.fixed_size : next.size();
@@ -110,8 +120,9 @@ inline void SubscriberCore::look_ahead(const Source& source, u64 sequence) noexc
         size = pool.header(index).size.load(relaxed);
     if (size > source.view.most_bytes()) {
         subscription_->pins[pin_].store(0, release);
-        return overwritten();
+        return reject(source, purpose);
     }
+    if (purpose == Purpose::sample) cursor.pass(1);
     handles_.issued();
     last_source_ = &source;
     out = {
@@ -131,7 +142,7 @@ inline void SubscriberCore::look_ahead(const Source& source, u64 sequence) noexc
 
 /// All but the common cases come out as `unusual`, with nothing done.
 [[gnu::always_inline]] inline SubscriberCore::Outcome SubscriberCore::take_usual(
-    Source& source, RawSample& out) noexcept {
+    Source& source, Purpose purpose, RawSample& out) noexcept {
     const Cursor& cursor = source.cursor;
     // So that these cache misses overlap with the ring's, instead of following it.
     if (source.expected != nullptr) __builtin_prefetch(source.expected);
@@ -149,11 +160,12 @@ inline void SubscriberCore::look_ahead(const Source& source, u64 sequence) noexc
     if (sight == Cursor::Sight::behind || cursor.is_overrun() || !source.view.knows(next.chunk())) {
         return Outcome::unusual;
     }
-    return take_known(source, next, out);
+    return take_known(source, next, purpose, out);
 }
 
-SubscriberCore::Outcome SubscriberCore::take_from(Source& source, RawSample& out) noexcept {
-    if (const Outcome outcome = take_usual(source, out); outcome != Outcome::unusual)
+SubscriberCore::Outcome SubscriberCore::take_from(Source& source, Purpose purpose,
+                                                  RawSample& out) noexcept {
+    if (const Outcome outcome = take_usual(source, purpose, out); outcome != Outcome::unusual)
         return outcome;
     Descriptor next(0);
     // Not asked again whether it is overrun, or a fast publisher could keep it here.
@@ -167,19 +179,19 @@ SubscriberCore::Outcome SubscriberCore::take_from(Source& source, RawSample& out
     if (events_) return take_event(source, next, out);
 
     if (const ChunkRef chunk = next.chunk(); !source.view.knows(chunk)) {
-        if (chunk.pool() >= source.segment->pool_count()) return reject(source);
+        if (chunk.pool() >= source.segment->pool_count()) return reject(source, purpose);
         const Pool* pool = source.view.pool();
         if (pool == nullptr || pool->number() != chunk.pool()) {
-            if (!open_pool(source, chunk)) return Outcome::failed;
+            if (!open_pool(source, chunk, purpose)) return Outcome::failed;
             // Even an empty slice needs room for its header.
             if (!source.placement.fits(source.view.pool()->geometry(), 0)) {
                 source.view = {};
-                return reject(source);
+                return reject(source, purpose);
             }
         }
-        if (!source.view.learn(chunk)) return reject(source);
+        if (!source.view.learn(chunk)) return reject(source, purpose);
     }
-    return take_known(source, next, out);
+    return take_known(source, next, purpose, out);
 }
 
 /// An event is all in its descriptor, and needs no pin. Its id comes out as the sequence.
@@ -196,26 +208,33 @@ SubscriberCore::Outcome SubscriberCore::take_event(Source& source, Descriptor ev
     Source* sole = sources_.sole();
     if (sole != nullptr && is_plain_ && !sources_.is_outdated() &&
         subscription_->pins[pin_].load(acquire) == 0) {
-        const Outcome outcome = take_usual(*sole, out);
+        const Outcome outcome = take_usual(*sole, Purpose::sample, out);
         if (outcome == Outcome::taken) return nullptr;
         if (outcome == Outcome::nothing) return &empty_;
         if (outcome == Outcome::failed) return &*error_;
     }
-    return take_in_turn(out);
+    return take_in_turn(Purpose::sample, out);
 }
 
-Failure SubscriberCore::take_in_turn(RawSample& out) noexcept {
-    if (!find_pin()) return holds_too_many();
+Failure SubscriberCore::take_in_turn(Purpose purpose, RawSample& out) noexcept {
+    if (!find_pin()) {
+        // Counted first, so that the wait set sees it after the ring that the next line asks for.
+        setbacks_.fetch_add(1, relaxed);
+        if (waits_for_release() || !find_pin()) return holds_too_many();
+    }
     is_plain_ = !has_deadline_ && !own_wait_set_;
     // A round is repeated only when a publisher has overtaken this, or has gone.
     constexpr int most_rounds = 10'000;
     for (int round = 0; round < most_rounds; ++round) {
         sources_.update();
-        const std::size_t count = sources_.eligible();
         Outcome outcome = Outcome::nothing;
-        for (std::size_t left = count; left != 0 && outcome == Outcome::nothing; --left) {
-            turn_ = turn_ + 1 < count ? turn_ + 1 : 0;
-            outcome = take_from(*sources_.active()[turn_], out);
+        for (auto left = sources_.eligible(); left != 0 && outcome == Outcome::nothing; --left) {
+            Source& source = sources_.next_in_turn();
+            outcome = take_from(source, purpose, out);
+            if (outcome == Outcome::nothing && source.closed) {
+                sources_.retire(source);
+                outcome = Outcome::again;
+            }
         }
         if (outcome == Outcome::taken) {
             if (has_deadline_) due_.store(deadline_after(deadline_), relaxed);
@@ -223,11 +242,7 @@ Failure SubscriberCore::take_in_turn(RawSample& out) noexcept {
         }
         if (outcome == Outcome::failed) return &*error_;
         if (outcome == Outcome::again) continue;
-        if (count != 0 && sources_.active()[count - 1]->closed) {
-            sources_.drained();
-            continue;
-        }
-        if (!is_plain_ || sources_.has_problems()) return found_nothing();
+        if (!is_plain_ || sources_.has_problems()) return found_nothing(purpose);
         return &empty_;
     }
     return give_up();
@@ -235,21 +250,24 @@ Failure SubscriberCore::take_in_turn(RawSample& out) noexcept {
 
 Failure SubscriberCore::give_up() noexcept {
     // Nothing may ring for the sample that this was chasing, so a sleeper must look again.
-    ring(member_->tables(), subscription_);
+    wake_own_waiter();
     return &empty_;
 }
 
-// The first sample is an ordinary take. A lossless cursor protects the rest by standing still.
-Failure SubscriberCore::begin_batch(std::size_t most, RawBatch<const std::byte>& out) noexcept {
+// A pin holds the first sample. A lossless cursor protects the rest by standing still.
+Failure SubscriberCore::begin_batch(std::size_t most, bool is_first,
+                                    RawBatch<const std::byte>& out) noexcept {
+    if (birthmark_.inherited()) return &inherited_handle();
     RawSample first;
-    if (const Failure failure = detail::take(*this, first)) return failure;
+    const Purpose purpose = is_first ? Purpose::first_batch : Purpose::later_batch;
+    if (const Failure failure = take_in_turn(purpose, first)) return failure;
     const Source& source = *last_source_;
     batch_pin_ = first.pin;
     out.headers[0] = first.header;
     out.payload_offset = static_cast<std::size_t>(source.view.payload_offset());
     std::size_t count = 1;
     for (most = std::min(most, out.capacity); count < most; ++count) {
-        const ChunkRef chunk = source.cursor.peek(count - 1);
+        const ChunkRef chunk = source.cursor.peek(count);
         if (!source.view.knows(chunk)) break;
         out.headers[count] = source.view.header(chunk.index());
         __builtin_prefetch(out.headers[count] + out.payload_offset);
@@ -259,16 +277,8 @@ Failure SubscriberCore::begin_batch(std::size_t most, RawBatch<const std::byte>&
 }
 
 void SubscriberCore::end_batch(std::size_t used) noexcept {
-    if (used > 1 && !birthmark_.inherited()) last_source_->cursor.pass(used - 1);
+    if (used != 0 && !birthmark_.inherited()) last_source_->cursor.pass(used);
     give_back(batch_pin_);
-}
-
-Failure SubscriberCore::holds_too_many() noexcept {
-    return fail({Errc::limit_reached,
-                 "the subscriber of topic '{s}' holds all the {0} samples that it may; release "
-                 "one, or raise max_held in its options (up to {1})",
-                 topic_,
-                 {max_held_, max_handles}});
 }
 
 bool SubscriberCore::catch_up(Source& source) noexcept {
@@ -283,29 +293,41 @@ bool SubscriberCore::catch_up(Source& source) noexcept {
     return true;
 }
 
-bool SubscriberCore::open_pool(Source& source, ChunkRef chunk) noexcept {
+bool SubscriberCore::open_pool(Source& source, ChunkRef chunk, Purpose purpose) noexcept {
     const auto pool = guarded([&] { return source.segment->pool(chunk.pool()); });
     if (pool) {
         source.view = PoolView(**pool, source.placement);
-    } else {
-        fail(pool.error());
+        stalled_.store(0, relaxed);
+        return true;
     }
-    return pool.has_value();
+    // Descriptors and memory may come back. For any other cause, keeping the sample would hold up
+    // its publisher for ever.
+    const Errc cause = pool.error().code();
+    if (cause == Errc::limit_reached || cause == Errc::out_of_memory) {
+        if (purpose != Purpose::later_batch) stall(channel_bit(source.channel.index));
+        fail(pool.error());
+    } else {
+        lose(source, pool.error(), purpose);
+    }
+    return false;
 }
 
-/// Skips a descriptor that names no chunk, so that the samples after it can still be taken.
-SubscriberCore::Outcome SubscriberCore::reject(Source& source) noexcept {
-    source.cursor.skip(1);
-    return overwritten();
-}
-
-SubscriberCore::Outcome SubscriberCore::overwritten() noexcept {
-    sources_.count_lost(1);
-    fail({Errc::corrupted,
+SubscriberCore::Outcome SubscriberCore::reject(Source& source, Purpose purpose) noexcept {
+    lose(source,
+         {Errc::corrupted,
           "something has overwritten a sample of topic '{s}', which counts as lost; look for a "
           "stray write to shared memory",
-          topic_});
+          topic_},
+         purpose);
     return Outcome::failed;
+}
+
+/// Skips a sample that can never be taken, so that those after it still can.
+void SubscriberCore::lose(Source& source, const Error& why, Purpose purpose) noexcept {
+    fail(why);
+    if (purpose == Purpose::later_batch) return;
+    source.cursor.pass(1);
+    sources_.count_lost(1);
 }
 
 Cursor::Backlog SubscriberCore::backlog() noexcept {
@@ -341,9 +363,9 @@ std::size_t SubscriberCore::publisher_count() noexcept {
     return core.take(out);
 }
 
-Failure begin_batch(SubscriberCore& core, std::size_t most,
+Failure begin_batch(SubscriberCore& core, std::size_t most, bool is_first,
                     RawBatch<const std::byte>& out) noexcept {
-    return core.begin_batch(most, out);
+    return core.begin_batch(most, is_first, out);
 }
 
 void end_batch(SubscriberCore& core, std::size_t used) noexcept {
@@ -375,7 +397,7 @@ Id id(const SubscriberCore& core) noexcept {
 }
 
 void close_core(SubscriberCore* core) noexcept {
-    core->close();
+    close_safely(core);
 }
 
 }  // namespace floe::detail

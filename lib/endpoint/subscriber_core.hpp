@@ -23,7 +23,7 @@ public:
     Failure take(RawSample& out) noexcept;
     Failure take(Timeout timeout, RawSample& out) noexcept;
     /// For a type of fixed size.
-    Failure begin_batch(std::size_t most, RawBatch<const std::byte>& out) noexcept;
+    Failure begin_batch(std::size_t most, bool is_first, RawBatch<const std::byte>& out) noexcept;
     void end_batch(std::size_t used) noexcept;
     /// From any thread.
     void give_back(u32 pin) noexcept;
@@ -42,21 +42,26 @@ public:
     /// Gives `empty`, for a take that has tried long enough.
     Failure give_up() noexcept;
     bool is_empty(Failure failure) const noexcept { return failure == &empty_; }
+    /// Whether the failure says that it holds `max_held` samples.
+    bool is_at_limit(Failure failure) const noexcept { return failure == &at_limit_; }
 
     Result<void> wait_for_publishers(std::size_t count, Timeout timeout) noexcept;
     Result<int> descriptor() noexcept;
 
     bool is_ready() noexcept override;
-    std::optional<u64> arrivals() noexcept override;
-    void arm() noexcept override { arm_links(member_->tables(), subscription_); }
+    std::optional<Arrivals> arrivals() noexcept override;
+    Deadline arm() noexcept override;
     bool connect(const Outlet& outlet) noexcept override;
-    Cause cause() const noexcept override { return has_deadline_ ? Cause::time : Cause::ring_only; }
-    Deadline due() const noexcept override { return due_.load(relaxed); }
     const Member* member() const noexcept override { return member_.get(); }
 
 private:
     /// What one look at one source came to.
     enum class Outcome { taken, nothing, again, failed, unusual };
+
+    /// Why a sample is taken. A batch holds its first sample, and passes it only once it was used.
+    /// A later batch of the same call could not report an error, and so leaves each for the next
+    /// call.
+    enum class Purpose { sample, first_batch, later_batch };
 
     [[gnu::cold]] SubscriberCore(const std::shared_ptr<Member>& member,
                                  const SubscriptionRequest& request,
@@ -67,19 +72,27 @@ private:
         return &error_.emplace(error);
     }
     bool find_pin() noexcept;
-    [[gnu::noinline]] Failure take_in_turn(RawSample& out) noexcept;
+    [[gnu::noinline]] Failure take_in_turn(Purpose purpose, RawSample& out) noexcept;
     void look_ahead(const Source& source, u64 sequence) noexcept;
-    Outcome take_known(Source& source, Descriptor next, RawSample& out) noexcept;
-    Outcome take_usual(Source& source, RawSample& out) noexcept;
-    Outcome take_from(Source& source, RawSample& out) noexcept;
+    Outcome take_known(Source& source, Descriptor next, Purpose purpose, RawSample& out) noexcept;
+    Outcome take_usual(Source& source, Purpose purpose, RawSample& out) noexcept;
+    Outcome take_from(Source& source, Purpose purpose, RawSample& out) noexcept;
     Outcome take_event(Source& source, Descriptor event, RawSample& out) noexcept;
-    Failure found_nothing() noexcept;
     bool catch_up(Source& source) noexcept;
-    [[gnu::cold]] bool open_pool(Source& source, ChunkRef chunk) noexcept;
-    [[gnu::cold]] Outcome reject(Source& source) noexcept;
-    [[gnu::cold]] Outcome overwritten() noexcept;
+    [[gnu::cold]] bool open_pool(Source& source, ChunkRef chunk, Purpose purpose) noexcept;
+    [[gnu::cold]] Outcome reject(Source& source, Purpose purpose) noexcept;
+    [[gnu::cold]] void lose(Source& source, const Error& why, Purpose purpose) noexcept;
+    [[gnu::cold, gnu::noinline]] void wake_own_waiter() noexcept;
+
+    // In subscriber_waits.cpp.
+    Failure found_nothing(Purpose purpose) noexcept;
+    Failure find_news() noexcept;
+    bool holds_all_pins() const noexcept;
+    bool waits_for_release() noexcept;
     [[gnu::cold]] Failure holds_too_many() noexcept;
+    [[gnu::cold]] void stall(u64 channels) noexcept;
     [[gnu::cold]] Error silence(Timeout timeout) noexcept;
+    Deadline due() const noexcept { return due_.load(relaxed); }
 
     Birthmark birthmark_;
     Subscription subscription_;
@@ -90,7 +103,6 @@ private:
     bool events_;
     bool is_paced_;
     bool is_plain_ = false;  ///< It has a pin, and neither a deadline nor a descriptor.
-    std::size_t turn_ = 0;
     u32 batch_pin_ = 0;
     Source* last_source_ = nullptr;
     HandleCount handles_;
@@ -101,9 +113,17 @@ private:
     Endpoint<WaitSetCore> own_wait_set_;  ///< Behind its descriptor.
     Timeout deadline_;
     std::atomic<Deadline> due_;
+    /// The channels whose samples cannot be taken for now, and when a wait set may report them
+    /// again.
+    std::atomic<u64> stalled_{0};
+    std::atomic<Deadline> retry_at_{Deadline()};
+    /// Takes that had to leave a sample waiting. For `Report::on_arrival` it then comes again.
+    std::atomic<u64> setbacks_{0};
     Id id_ = 0;
     Error::Subject topic_;
     Error empty_;
+    Error at_limit_;
+    Failure old_news_ = nullptr;  ///< A refusal that the last take has only repeated.
     std::optional<Error> error_;
     SampleType no_type_;
 };

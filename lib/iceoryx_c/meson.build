@@ -41,7 +41,7 @@ iceoryx_c_lib = shared_library(
     dependency('threads'),
   ],
   gnu_symbol_visibility: 'inlineshidden',
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', stays_loaded],
   link_depends: 'exports.map',
   soversion: '2',
   install: true,

@@ -2,13 +2,15 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <mutex>
 
 #include "base/guarded.hpp"
 #include "base/text.hpp"
 #include "channel/ringing.hpp"
 #include "config/config.hpp"
 #include "inspect/snapshot.hpp"
-#include "platform/thread.hpp"
+#include "platform/closing.hpp"
+#include "platform/mapping_guard.hpp"
 
 namespace floe::detail {
 namespace {
@@ -48,13 +50,13 @@ Result<std::shared_ptr<Member>> Member::join(std::string_view name,
 
     // A forked child has neither the thread nor the locks, and must leave the parent's entries be.
     std::shared_ptr<Member> member(new Member(name, std::move(*seat), options), [](Member* self) {
-        if (!self->birthmark_.inherited()) delete self;
+        if (self->birthmark_.inherited()) return;
+        close_safely([](void* last) { delete static_cast<Member*>(last); }, self);
     });
     if (options.background_thread) {
-        auto thread = start_thread("floe-heartbeat", options.thread,
-                                   [self = member.get()] { self->beat_until_stopped(); });
-        if (!thread) return thread.error();
-        member->heartbeat_ = std::move(*thread);
+        FLOE_TRY(member->heartbeat_.start(options.thread,
+                                          member->registry().charter().config.heartbeat,
+                                          [self = member.get()] { self->housekeep(); }));
     }
     for (const auto& segment : member->segments_) FLOE_TRY(segment->prepare());
     return member;
@@ -65,34 +67,36 @@ Member::Member(std::string_view name, std::unique_ptr<Membership> seat,
     : name_(name),
       seat_(std::move(seat)),
       reaper_(seat_->registry(), seat_->locks()),
-      mutex_(*seat_, reaper_),
+      mutex_(*seat_, reaper_, shut_down_),
       registry_timeout_(options.registry_timeout),
       log_(options.log),
       watch_(seat_->registry()) {
     for (std::size_t index = 0; index < registry().charter().config.segments.size(); ++index) {
         segments_.push_back(registry().make_segment(index));
     }
-    stop_.create();
 }
 
 Member::~Member() {
-    stopping_.store(true, std::memory_order_relaxed);
-    stop_.ring();
-    if (heartbeat_.joinable()) heartbeat_.join();
-    stop_.destroy();
+    heartbeat_.stop();
+    MappingGuard::await_all();
 }
 
-void Member::beat_until_stopped() noexcept {
-    const auto period = registry().charter().config.heartbeat;
-    for (Deadline next = Clock::now();;) {
-        const u32 seen = stop_.read();
-        if (stopping_.load(std::memory_order_relaxed)) return;
-        if (const Deadline now = Clock::now(); now >= next) {
-            housekeep();
-            next = now + period;
-        }
-        stop_.wait(seen, next);
-    }
+void Member::shut_down() noexcept {
+    if (birthmark_.inherited()) return;
+    const int interrupted = errno;
+    shut_down_.store(true, seq_cst);
+    // An entry that this misses was opened later, and its sleeper will see the flag.
+    fence(Fence::shut_down);
+    const auto is_own = [this](Tenancy entry) {
+        return entry.owner() == seat_->slot() && !entry.is_closed();
+    };
+    tables().channels.for_each([&](const Channel& one) {
+        if (is_own(one.tenancy)) one->room.ring();
+    });
+    tables().subscribers.for_each([&](const Subscription& one) {
+        if (is_own(one.tenancy)) one->bell.ring();
+    });
+    errno = interrupted;
 }
 
 void Member::housekeep() noexcept {
@@ -153,17 +157,6 @@ Result<Snapshot> Member::snapshot() {
         const std::lock_guard lock(watch_mutex_);
         return watch_.judge(slot, seat_->locks());
     });
-}
-
-const Error& inherited_handle() noexcept {
-    // Never destroyed, since handles in static storage may ask for it to the very end.
-    alignas(Error) static std::byte storage[sizeof(Error)];
-    static const Error* const error = ::new (storage) Error(
-        Errc::forked,
-        "this handle was inherited through fork and still belongs to the parent; join again in "
-        "the child",
-        nullptr);
-    return *error;
 }
 
 }  // namespace floe::detail

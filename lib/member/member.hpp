@@ -2,12 +2,13 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
-#include <thread>
 #include <vector>
 
+#include "base/common_errors.hpp"
 #include "floe/options.hpp"
 #include "floe/snapshot.hpp"
+#include "member/heartbeat.hpp"
+#include "platform/mutex.hpp"
 #include "platform/process.hpp"
 #include "registry/entries.hpp"
 #include "registry/pulse_watch.hpp"
@@ -34,11 +35,18 @@ public:
     const Tables& tables() const noexcept { return registry().tables(); }
     Maker maker() const noexcept { return {*seat_, reaper_, segments_}; }
 
-    /// Runs `work(maker)`, which returns a `Result`, with the registry mutex held.
+    /// Runs `work(maker)`, which returns a `Result`, with the registry mutex held. It waits for
+    /// that up to `registry_timeout`, and not past `latest`.
     template <class Work>
-    auto with_registry(Work work) {
-        return mutex_.with(registry_timeout_, [&] { return work(maker()); });
+    auto with_registry(Work work, Deadline latest = never) {
+        return mutex_.with(std::min(latest, deadline_after(registry_timeout_)),
+                           [&] { return work(maker()); });
     }
+
+    /// Rings every doorbell at which this member may sleep. Safe in a signal handler.
+    void shut_down() noexcept;
+    /// A sleeper asks this between reading its doorbell and waiting there.
+    bool is_shut_down() const noexcept { return shut_down_.load(seq_cst); }
 
     /// Hands a warning to the user's log.
     void warn(const Error& error) const noexcept;
@@ -59,7 +67,6 @@ private:
            const ParticipantOptions& options);
     ~Member();
 
-    void beat_until_stopped() noexcept;
     void check_names() noexcept;
     Error deleted() const;
 
@@ -67,20 +74,16 @@ private:
     std::string name_;
     std::unique_ptr<Membership> seat_;
     Reaper reaper_;
+    std::atomic<bool> shut_down_{false};
     RegistryMutex mutex_;
     std::chrono::nanoseconds registry_timeout_;
     Log log_;
     std::vector<std::unique_ptr<Segment>> segments_;
 
-    std::mutex watch_mutex_;
+    Mutex watch_mutex_;
     PulseWatch watch_;
     std::atomic<bool> cut_off_{false};
-    std::atomic<bool> stopping_{false};
-    Doorbell stop_{};
-    std::thread heartbeat_;
+    Heartbeat heartbeat_;
 };
-
-/// The error of every call on a handle that a forked child inherited.
-const Error& inherited_handle() noexcept;
 
 }  // namespace floe::detail

@@ -40,6 +40,7 @@ public:
 
     /// Of the object that holds the locks.
     virtual const FileFacts& facts() const noexcept = 0;
+    virtual bool is_in_reach() const noexcept = 0;
     virtual bool was_unlinked() const noexcept = 0;
 
     /// Behind the door: unlinks the registry and the locks. False if they are another user's.
@@ -58,8 +59,9 @@ public:
     virtual bool is_alive(u32 slot) noexcept = 0;
     virtual bool anyone_alive() noexcept = 0;
 
-    /// One thread at a time. Those who share it must all be of one PID namespace.
-    virtual bool enter_gate(Crossing crossing, Deadline deadline) noexcept = 0;
+    /// One thread at a time. Those who share it must all be of one PID namespace. False at the
+    /// deadline.
+    virtual Result<bool> enter_gate(Crossing crossing, Deadline deadline) = 0;
     virtual void leave_gate() noexcept = 0;
 };
 

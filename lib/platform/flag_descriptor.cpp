@@ -1,27 +1,25 @@
 #include "platform/flag_descriptor.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
-
-#include "platform/process.hpp"
 
 namespace floe::detail {
 
 Result<std::unique_ptr<FlagDescriptor>> FlagDescriptor::open() {
     auto flag = std::make_unique<FlagDescriptor>();
-    int reason = 0;
-    PrivateDescriptor::without_fork([&] {
-        if (pipe(flag->ends_) != 0) reason = errno;
-        for (const int end : flag->ends_) {
+    const Opening opening;
+    if (int ends[2]; pipe(ends) == 0) {
+        for (const int end : ends) {
             fcntl(end, F_SETFD, FD_CLOEXEC);
             fcntl(end, F_SETFL, O_NONBLOCK);
         }
-    });
-    if (reason == 0) return flag;
-    if (reason == ENOSYS) {
+        flag->read_end_.adopt(opening, ends[0]);
+        flag->write_end_.adopt(opening, ends[1]);
+        return flag;
+    }
+    if (errno == ENOSYS) {
         return Error(Errc::system_error, "cannot make a pipe; start QNX's pipe manager", nullptr);
     }
     return Error(Errc::limit_reached,
@@ -29,26 +27,14 @@ Result<std::unique_ptr<FlagDescriptor>> FlagDescriptor::open() {
                  nullptr);
 }
 
-FlagDescriptor::~FlagDescriptor() {
-    for (const int end : ends_) {
-        if (end >= 0) ::close(end);
-    }
-}
-
 void FlagDescriptor::set(bool raised) noexcept {
     if (raised == raised_) return;
-    char byte = 0;
-    [[maybe_unused]] const auto cannot_fail =
-        raised ? write(ends_[1], &byte, 1) : read(ends_[0], &byte, 1);
     raised_ = raised;
-}
-
-void FlagDescriptor::await(Deadline deadline) const noexcept {
-    using std::chrono::milliseconds;
-    const auto left = std::chrono::ceil<milliseconds>(
-        std::clamp<Clock::duration>(deadline - Clock::now(), {}, std::chrono::hours(1)));
-    pollfd request{get(), POLLIN, 0};
-    poll(&request, 1, static_cast<int>(left.count()));
+    const int read_end = read_end_.get();
+    if (read_end < 0) return;  // A write would raise SIGPIPE.
+    char byte = 0;
+    [[maybe_unused]] const auto fails_only_if_closed =
+        raised ? write(write_end_.get(), &byte, 1) : read(read_end, &byte, 1);
 }
 
 }  // namespace floe::detail

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "floe/result.hpp"
-#include "platform/clock.hpp"
+#include "platform/private_descriptor.hpp"
 
 namespace floe::detail {
 
@@ -12,20 +12,14 @@ class FlagDescriptor {
 public:
     static Result<std::unique_ptr<FlagDescriptor>> open();
 
-    FlagDescriptor() noexcept = default;
-    FlagDescriptor(const FlagDescriptor&) = delete;
-    FlagDescriptor& operator=(const FlagDescriptor&) = delete;
-    ~FlagDescriptor();
-
-    int get() const noexcept { return ends_[0]; }
+    /// Negative if the application has closed either end of its pipe.
+    int get() const noexcept { return write_end_.get() >= 0 ? read_end_.get() : -1; }
     bool is_raised() const noexcept { return raised_; }
     void set(bool raised) noexcept;
 
-    /// Returns once it is raised, at the deadline, or early for no reason.
-    void await(Deadline deadline) const noexcept;
-
 private:
-    int ends_[2] = {-1, -1};
+    PrivateDescriptor read_end_;
+    PrivateDescriptor write_end_;
     bool raised_ = false;
 };
 

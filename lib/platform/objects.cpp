@@ -13,13 +13,15 @@
 #include "base/text.hpp"
 #include "platform/accounts.hpp"
 #include "platform/backend.hpp"
+#include "platform/object_file.hpp"
 
 namespace floe::detail {
 namespace {
 
 FileFacts from_stat(const struct stat& status) noexcept {
-    return {status.st_dev, status.st_ino, static_cast<u64>(status.st_size),
-            status.st_uid, status.st_gid, status.st_mode};
+    return {status.st_dev,   status.st_ino, static_cast<u64>(status.st_size),
+            status.st_nlink, status.st_uid, status.st_gid,
+            status.st_mode};
 }
 
 }  // namespace
@@ -34,15 +36,10 @@ std::optional<FileFacts> facts_of(int descriptor) noexcept {
     return from_stat(status);
 }
 
-std::optional<FileFacts> facts_at(const std::string& path) noexcept {
+std::optional<FileFacts> facts_at(const char* path) noexcept {
     struct stat status {};
-    if (lstat(path.c_str(), &status) != 0) return std::nullopt;
+    if (lstat(path, &status) != 0) return std::nullopt;
     return from_stat(status);
-}
-
-bool was_unlinked(const std::string& path, const FileFacts& facts) noexcept {
-    const auto now = facts_at(path);
-    return now ? !now->same_file(facts) : errno == ENOENT;
 }
 
 std::vector<std::string> list_objects(std::string_view prefix) {
@@ -65,11 +62,8 @@ bool remove_object(const std::string& name) {
     // What is open to everyone is not floe's, and is never written to.
     const auto facts = facts_at(path_of(name));
     if (!facts || (facts->mode & S_IRWXO) != 0 || S_ISFIFO(facts->mode)) return false;
-    const int descriptor = shm_open(concat("/", name).c_str(), O_RDWR, 0);
-    if (descriptor >= 0) {
-        backend::discard(descriptor, facts->size);
-        close(descriptor);
-    }
+    if (ObjectFile file(name); file.open(O_RDWR) == 0)
+        backend::discard(file.descriptor(), facts->size);
     return false;
 }
 
@@ -102,6 +96,12 @@ Error object_error(const char* action, const std::string& name, int reason) {
         case ENFILE:
             return {Errc::limit_reached,
                     cause + "; close some descriptors or raise their limit (ulimit -n)"};
+        case EBADF:
+            return {
+                Errc::system_error,
+                cause +
+                    "; this process has closed floe's descriptor, and cannot open it again after a "
+                    "change of user or root, or a deletion; close descriptors before joining"};
         default: return {Errc::system_error, cause};
     }
 }

@@ -18,6 +18,7 @@ struct FileFacts {
     u64 device;
     u64 inode;
     u64 size;
+    u64 links;
     uid_t owner;
     gid_t group;
     mode_t mode;
@@ -31,10 +32,10 @@ std::string path_of(std::string_view name);
 
 /// These follow no symbolic link. With no answer, `errno` says why.
 std::optional<FileFacts> facts_of(int descriptor) noexcept;
-std::optional<FileFacts> facts_at(const std::string& path) noexcept;
-
-/// Whether `path` is known to have stopped naming the file `facts`.
-bool was_unlinked(const std::string& path, const FileFacts& facts) noexcept;
+std::optional<FileFacts> facts_at(const char* path) noexcept;
+inline std::optional<FileFacts> facts_at(const std::string& path) noexcept {
+    return facts_at(path.c_str());
+}
 
 std::vector<std::string> list_objects(std::string_view prefix);
 

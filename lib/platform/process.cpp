@@ -3,23 +3,38 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <cerrno>
+#include <new>
 
 #include "platform/clock.hpp"
+#include "platform/closing.hpp"
+#include "platform/mapping_guard.hpp"
+#include "platform/mutex.hpp"
+#include "platform/private_descriptor.hpp"
 
 namespace floe::detail {
 namespace {
 
-// Neither has a destructor, so handles in static storage may use them to the very end.
-pthread_mutex_t fork_mutex = PTHREAD_MUTEX_INITIALIZER;
-PrivateDescriptor* private_descriptors = nullptr;
+// Never destroyed, so that handles in static storage may use it to the very end.
+alignas(Mutex) std::byte fork_mutex_storage[sizeof(Mutex)];
+Mutex* fork_mutex = nullptr;
 
-void hold_forks() noexcept {
-    pthread_mutex_lock(&fork_mutex);
+void after_fork_in_child() noexcept {
+    fork_count.fetch_add(1, std::memory_order_relaxed);
+    PrivateDescriptor::close_all();
+    Deputy::forget_all();
+    MappingGuard::forget_all();
+    // The mutex names the parent's thread as its owner, so this one could not unlock it.
+    fork_mutex = ::new (fork_mutex_storage) Mutex;
+    Mutex::forget_held();
 }
 
-void allow_forks() noexcept {
-    pthread_mutex_unlock(&fork_mutex);
+void watch_forks() noexcept {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, [] {
+        fork_mutex = ::new (fork_mutex_storage) Mutex;
+        pthread_atfork([] { fork_mutex->lock(); }, [] { fork_mutex->unlock(); },
+                       after_fork_in_child);
+    });
 }
 
 }  // namespace
@@ -27,49 +42,17 @@ void allow_forks() noexcept {
 std::atomic<u32> fork_count{0};
 
 Birthmark::Birthmark() noexcept {
-    PrivateDescriptor::watch_forks();
+    watch_forks();
     forks_ = fork_count.load(std::memory_order_relaxed);
 }
 
-void PrivateDescriptor::watch_forks() noexcept {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, [] {
-        pthread_atfork(hold_forks, allow_forks, [] {
-            fork_count.fetch_add(1, std::memory_order_relaxed);
-            for (auto* each = private_descriptors; each != nullptr; each = each->next_) {
-                if (each->descriptor_ >= 0) close(each->descriptor_);
-                each->descriptor_ = -1;
-            }
-            private_descriptors = nullptr;
-            allow_forks();
-        });
-    });
-}
-
-PrivateDescriptor::PrivateDescriptor(const std::function<int()>& open) noexcept {
+ForksHeld::ForksHeld() noexcept {
     watch_forks();
-    hold_forks();
-    descriptor_ = open();
-    const int reason = errno;
-    next_ = private_descriptors;
-    private_descriptors = this;
-    allow_forks();
-    errno = reason;
+    fork_mutex->lock();
 }
 
-PrivateDescriptor::~PrivateDescriptor() {
-    hold_forks();
-    PrivateDescriptor** link = &private_descriptors;
-    while (*link != nullptr && *link != this) link = &(*link)->next_;
-    if (*link != nullptr) *link = next_;
-    if (descriptor_ >= 0) close(descriptor_);
-    allow_forks();
-}
-
-void PrivateDescriptor::without_fork(const std::function<void()>& work) noexcept {
-    hold_forks();
-    work();
-    allow_forks();
+ForksHeld::~ForksHeld() {
+    fork_mutex->unlock();
 }
 
 SignalsBlocked::SignalsBlocked() noexcept {

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <csignal>
-#include <functional>
 
 #include "base/numbers.hpp"
 
@@ -21,27 +20,13 @@ private:
     u32 forks_;
 };
 
-/// A descriptor that no forked child keeps, so that its file locks end with this process.
-class PrivateDescriptor {
+/// While it lives, no thread can fork, nor make another of these.
+class ForksHeld {
 public:
-    /// Takes what `open` returns. No thread can fork in between. `errno` is left as `open` set it.
-    explicit PrivateDescriptor(const std::function<int()>& open) noexcept;
-    PrivateDescriptor(const PrivateDescriptor&) = delete;
-    PrivateDescriptor& operator=(const PrivateDescriptor&) = delete;
-    ~PrivateDescriptor();
-
-    /// Negative if there is none.
-    int get() const noexcept { return descriptor_; }
-
-    /// Runs `work` while no thread can fork.
-    static void without_fork(const std::function<void()>& work) noexcept;
-
-private:
-    friend class Birthmark;
-    static void watch_forks() noexcept;
-
-    int descriptor_;
-    PrivateDescriptor* next_;
+    ForksHeld() noexcept;
+    ForksHeld(const ForksHeld&) = delete;
+    ForksHeld& operator=(const ForksHeld&) = delete;
+    ~ForksHeld();
 };
 
 /// Blocks every signal on this thread while it lives.

@@ -2,6 +2,8 @@
 
 #include <cerrno>
 
+#include "platform/mutex.hpp"
+
 namespace floe::detail {
 
 int RobustMutex::create() noexcept {
@@ -24,17 +26,7 @@ RobustMutex::Outcome RobustMutex::try_lock() noexcept {
 }
 
 RobustMutex::Outcome RobustMutex::lock(Deadline deadline) noexcept {
-    const timespec until = to_timespec(deadline);
-#ifdef __QNX__  // The first releases of SDP 7.1 lack the standard call.
-    const int status = pthread_mutex_timedlock_monotonic(&mutex_, &until);
-#else
-    const int status = pthread_mutex_clocklock(&mutex_, CLOCK_MONOTONIC, &until);
-#endif
-    if (status != EINVAL) return interpret(status);
-    // Before Linux 5.14 such a mutex can be timed only by the wall clock, which may step.
-    Outcome outcome = Outcome::busy;
-    poll_until(deadline, [&] { return (outcome = try_lock()) != Outcome::busy; });
-    return outcome;
+    return interpret(lock_until(mutex_, deadline));
 }
 
 void RobustMutex::unlock() noexcept {

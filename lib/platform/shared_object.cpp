@@ -1,11 +1,11 @@
 #include "platform/shared_object.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <boost/interprocess/mapped_region.hpp>
-#include <boost/interprocess/shared_memory_object.hpp>
 #include <cerrno>
 #include <limits>
 
@@ -16,31 +16,35 @@ namespace floe::detail {
 
 namespace ipc = boost::interprocess;
 
-struct SharedObject::Handles {
-    ipc::shared_memory_object object;
+namespace {
+
+/// Boost's own `shared_memory_object` would close its descriptor even after the application had
+/// given that number to another file.
+struct Mappable {
+    ipc::mapping_handle_t get_mapping_handle() const noexcept {
+        return ipc::ipcdetail::mapping_handle_from_file_handle(descriptor);
+    }
+
+    int descriptor;
+};
+
+}  // namespace
+
+struct SharedObject::Mapping {
     ipc::mapped_region region;
 };
 
-SharedObject::SharedObject(const std::string& name, std::unique_ptr<Handles> handles)
-    : name_(name),
-      path_(path_of(name)),
-      handles_(std::move(handles)),
-      facts_(facts_of(descriptor()).value_or(FileFacts{})) {}
+SharedObject::SharedObject(const std::string& name, bool writes) : file_(name), writes_(writes) {}
 
 SharedObject::~SharedObject() = default;
 
 Result<std::unique_ptr<SharedObject>> SharedObject::create(const std::string& name,
                                                            const Grant& grant) {
-    auto handles = std::make_unique<Handles>();
-    try {
-        handles->object = ipc::shared_memory_object(ipc::create_only, name.c_str(), ipc::read_write,
-                                                    ipc::permissions(0600));
-    } catch (const ipc::interprocess_exception& failure) {
-        const int reason = failure.get_native_error();
+    std::unique_ptr<SharedObject> object(new SharedObject(name, true));
+    if (const int reason = object->file_.open(O_RDWR | O_CREAT | O_EXCL)) {
         // Here a missing file is a missing directory, and no absent domain.
         return object_error("create", name, reason == ENOENT ? ENOTDIR : reason);
     }
-    std::unique_ptr<SharedObject> object(new SharedObject(name, std::move(handles)));
     if (const auto applied = object->apply(grant); !applied) {
         remove_object(name);
         return applied.error();
@@ -56,50 +60,49 @@ Result<std::unique_ptr<SharedObject>> SharedObject::open(const std::string& name
     if ((mode == Mode::inspect || mode == Mode::maintain) && geteuid() == 0) facts->owner = 0;
     FLOE_TRY(check_plausible(*facts, name));
 
-    auto handles = std::make_unique<Handles>();
-    try {
-        handles->object = ipc::shared_memory_object(ipc::open_only, name.c_str(),
-                                                    writes ? ipc::read_write : ipc::read_only);
-    } catch (const ipc::interprocess_exception& failure) {
-        return object_error("open", name, failure.get_native_error());
+    std::unique_ptr<SharedObject> object(new SharedObject(name, writes));
+    if (const int reason = object->file_.open(writes ? O_RDWR : O_RDONLY)) {
+        return object_error("open", name, reason);
     }
-    std::unique_ptr<SharedObject> object(new SharedObject(name, std::move(handles)));
-    if (!object->facts_.same_file(*facts)) return object_error("open", name, ENOENT);
+    if (!object->facts().same_file(*facts)) return object_error("open", name, ENOENT);
     return object;
 }
 
 Result<void> SharedObject::map(u64 length) {
-    if (length > std::numeric_limits<std::size_t>::max()) return object_error("map", name_, ENOMEM);
+    if (length > std::numeric_limits<std::size_t>::max())
+        return object_error("map", name(), ENOMEM);
 #ifdef __QNX__  // Its documentation does not promise a mapping past the end.
-    if (handles_->object.get_mode() == ipc::read_only) {
-        length = std::min(length, facts_now().value_or(facts_).size);
+    if (!writes_) {
+        length = std::min(length, file_.facts_now().value_or(facts()).size);
         if (length == 0) return {};
-    } else if (const int reason = backend::commit(descriptor(), 0, length, length)) {
-        return object_error("size", name_, reason);
+    } else if (const int reason = backend::commit(file_.descriptor(), 0, length, length)) {
+        return object_error("size", name(), reason);
     }
 #endif
     try {
-        handles_->region = ipc::mapped_region(handles_->object, handles_->object.get_mode(), 0,
-                                              static_cast<std::size_t>(length));
+        mapping_.reset(
+            new Mapping{{Mappable{file_.descriptor()}, writes_ ? ipc::read_write : ipc::read_only,
+                         0, static_cast<std::size_t>(length)}});
     } catch (const ipc::interprocess_exception& failure) {
-        return object_error("map", name_, failure.get_native_error());
+        return object_error("map", name(), failure.get_native_error());
     }
-    data_ = static_cast<std::byte*>(handles_->region.get_address());
+    data_ = static_cast<std::byte*>(mapping_->region.get_address());
     length_ = length;
-    covered_.store(std::min(facts_.size, length), std::memory_order_relaxed);
+    covered_.store(std::min(facts().size, length), std::memory_order_relaxed);
     return {};
 }
 
 int SharedObject::commit(u64 from, u64 to) const noexcept {
-    const auto facts = facts_now();
-    if (!facts) return EBADF;
+    const int descriptor = file_.descriptor();
+    const auto now = descriptor >= 0 ? facts_of(descriptor) : std::nullopt;
+    if (!now) return errno;
     // From the real end at the latest, since `from` may have come from shared memory.
-    return backend::commit(descriptor(), std::min(from, facts->size), to, length_);
+    return backend::commit(descriptor, std::min(from, now->size), to, length_);
 }
 
 bool SharedObject::starts_blank() const noexcept {
     u64 word = 0;
-    return pread(descriptor(), &word, sizeof word, 0) >= 0 && word == 0;
+    return pread(file_.descriptor(), &word, sizeof word, 0) >= 0 && word == 0;
 }
 
 void SharedObject::prefault() const noexcept {
@@ -114,25 +117,14 @@ int SharedObject::lock_in_memory() const noexcept {
 }
 
 Result<void> SharedObject::apply(const Grant& grant) const {
-    return detail::apply(grant, descriptor(), name_);
-}
-
-int SharedObject::descriptor() const noexcept {
-    return handles_->object.get_mapping_handle().handle;
-}
-
-std::optional<FileFacts> SharedObject::facts_now() const noexcept {
-    // The application may have closed the descriptor, and another file may have its number.
-    const auto facts = facts_of(descriptor());
-    return facts && facts->same_file(facts_) ? facts : std::nullopt;
+    return detail::apply(grant, file_.descriptor(), name());
 }
 
 u64 SharedObject::measure() const noexcept {
-    auto facts = facts_now();
-    if (!facts) facts = facts_at(path_);
+    const auto now = file_.facts_now();
     // With neither descriptor nor name, believing shared memory is safer than overlooking a peer.
-    if (!facts || !facts->same_file(facts_)) return length_;
-    const u64 end = std::min(facts->size, length_);
+    if (!now) return length_;
+    const u64 end = std::min(now->size, length_);
     covered_.store(end, std::memory_order_relaxed);
     return end;
 }

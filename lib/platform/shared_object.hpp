@@ -8,7 +8,7 @@
 #include "base/numbers.hpp"
 #include "floe/result.hpp"
 #include "platform/grant.hpp"
-#include "platform/objects.hpp"
+#include "platform/object_file.hpp"
 
 namespace floe::detail {
 
@@ -56,26 +56,24 @@ public:
 
     Result<void> apply(const Grant& grant) const;
 
-    bool was_unlinked() const noexcept { return detail::was_unlinked(path_, facts_); }
-    const std::string& name() const noexcept { return name_; }
+    bool is_in_reach() const noexcept { return file_.is_in_reach(); }
+    bool was_unlinked() const noexcept { return file_.was_unlinked(); }
+    const std::string& name() const noexcept { return file_.name(); }
     /// As they were when it was opened.
-    const FileFacts& facts() const noexcept { return facts_; }
+    const FileFacts& facts() const noexcept { return file_.facts(); }
 
 private:
-    struct Handles;
+    struct Mapping;
 
-    SharedObject(const std::string& name, std::unique_ptr<Handles> handles);
-    int descriptor() const noexcept;
-    std::optional<FileFacts> facts_now() const noexcept;
+    SharedObject(const std::string& name, bool writes);
     u64 measure() const noexcept;
 
     std::byte* data_ = nullptr;
     mutable std::atomic<u64> covered_{0};
     u64 length_ = 0;
-    std::string name_;
-    std::string path_;
-    std::unique_ptr<Handles> handles_;
-    FileFacts facts_;
+    ObjectFile file_;
+    bool writes_;
+    std::unique_ptr<Mapping> mapping_;
 };
 
 }  // namespace floe::detail

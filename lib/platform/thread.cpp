@@ -10,6 +10,7 @@
 #include "base/guarded.hpp"
 #include "base/text.hpp"
 #include "platform/backend.hpp"
+#include "platform/mutex.hpp"
 #include "platform/process.hpp"
 
 namespace floe::detail {
@@ -53,7 +54,7 @@ Result<std::thread> start_thread(const char* name, const ThreadOptions& options,
                                  std::function<void()> body) {
     const std::string chosen = options.name.empty() ? name : options.name;
     struct Start {
-        std::mutex gate;
+        InheritingMutex gate;
         bool configured = false;
     };
     const auto start = std::make_shared<Start>();
@@ -78,6 +79,11 @@ Result<std::thread> start_thread(const char* name, const ThreadOptions& options,
     if (outcome) return thread;
     thread.join();
     return outcome.error();
+}
+
+void end_thread(std::thread& thread) noexcept {
+    if (thread.get_id() == std::this_thread::get_id()) thread.detach();
+    if (thread.joinable()) thread.join();
 }
 
 }  // namespace floe::detail

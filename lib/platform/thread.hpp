@@ -13,4 +13,7 @@ namespace floe::detail {
 Result<std::thread> start_thread(const char* name, const ThreadOptions& options,
                                  std::function<void()> body);
 
+/// Waits for the thread, if there is one, to end. Called on that thread, it lets it go instead.
+void end_thread(std::thread& thread) noexcept;
+
 }  // namespace floe::detail

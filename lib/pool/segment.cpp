@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <mutex>
 
 #include "base/guarded.hpp"
 #include "base/text.hpp"
@@ -14,21 +15,39 @@
 namespace floe::detail {
 
 Segment::Segment(const SegmentConfig& config, std::string prefix, Grant grant, uid_t creator,
-                 Rights rights, PoolRecord* records)
+                 Rights rights, PoolRecord* records, const SharedObject& registry)
     : config_(config),
       prefix_(std::move(prefix)),
       grant_(std::move(grant)),
       creator_(creator),
+      user_(geteuid()),
       rights_(rights),
       records_(records),
-      geometries_(config.pools.begin(), config.pools.end()),
-      pools_(config.pools.size()) {}
+      registry_(registry),
+      geometries_(config.pools.begin(), config.pools.end()) {}
 
-Result<const Pool*> Segment::pool(u32 number) {
+Segment::~Segment() {
+    for (const auto& pool : pools_) delete pool.load(relaxed);
+}
+
+Result<const Pool*> Segment::map(u32 number) {
     const std::lock_guard lock(mutex_);
-    if (pools_[number]) return pools_[number].get();
+    if (const Pool* known = pools_[number].load(relaxed)) return known;
     if (rights_ == Rights::none) return refusal("read", Rights::read);
+    if (!registry_.is_in_reach()) {
+        return out_of_reach(number, concat("has left its ", backend::directory, ", as by chroot"));
+    }
+    auto pool = open_as_member(number);
+    if (!pool && pool.error().code() == Errc::permission_denied && geteuid() != user_) {
+        return out_of_reach(number, concat("has changed from ", describe_user(user_), " to ",
+                                           describe_user(geteuid())));
+    }
+    if (!pool) return pool.error();
+    pools_[number].store(pool->get(), release);
+    return pool->release();
+}
 
+Result<std::unique_ptr<Pool>> Segment::open_as_member(u32 number) const {
     const bool writer = rights_ == Rights::write;
     if (writer && records_[number].token.load(relaxed) == 0) FLOE_TRY(create(number));
     // Mapped too early, it would be neither prefaulted nor locked. Nothing can refer to it yet.
@@ -53,8 +72,7 @@ Result<const Pool*> Segment::pool(u32 number) {
                    " bytes of ", path_of(object.name()), " in segment '", name(),
                    "' in memory; raise the limit (ulimit -l), or set lock = false"));
     }
-    pools_[number] = std::move(*pool);
-    return pools_[number].get();
+    return pool;
 }
 
 Result<std::unique_ptr<Pool>> Segment::inspect(u32 number) const {
@@ -76,11 +94,10 @@ Result<void> Segment::prepare() {
 }
 
 bool Segment::was_unlinked() const {
-    // Whoever holds the mutex may be committing gigabytes, and the heartbeat must not wait.
-    const std::unique_lock lock(mutex_, std::try_to_lock);
-    return lock && std::any_of(pools_.begin(), pools_.end(), [](const auto& pool) {
-               return pool && pool->object().was_unlinked();
-           });
+    return std::any_of(pools_.begin(), pools_.end(), [](const auto& cell) {
+        const Pool* pool = cell.load(acquire);  // Pairs with `map`.
+        return pool != nullptr && pool->object().was_unlinked();
+    });
 }
 
 Error Segment::refusal(const char* action, Rights needed) const {
@@ -96,6 +113,13 @@ Error Segment::refusal(const char* action, Rights needed) const {
                    "; run this process ", who)};
 }
 
+Error Segment::out_of_reach(u32 number, const std::string& cause) const {
+    return {Errc::permission_denied,
+            concat("cannot open the pool of ", geometry(number).size(), "-byte chunks in segment '",
+                   name(), "': since it joined, this process ", cause,
+                   "; join after that, or use an eager segment, which is opened when joining")};
+}
+
 std::string Segment::object_name(u64 token) const {
     return concat(prefix_, token);
 }
@@ -104,7 +128,13 @@ std::string Segment::object_name(u64 token) const {
 // or loses the race leaves no more than an empty file, which goes with the domain.
 Result<void> Segment::create(u32 number) const {
     const u64 token = unique_number();
-    FLOE_TRY(SharedObject::create(object_name(token), grant_));
+    const auto object = SharedObject::create(object_name(token), grant_);
+    if (!object) return object.error();
+    // With no writer group the other members can open only what their own user has made.
+    if (grant_.writers.empty() && (*object)->facts().owner != creator_) {
+        remove_object(object_name(token));
+        return refusal("make a pool in", Rights::write);
+    }
     u64 none = 0;
     if (!records_[number].token.compare_exchange_strong(none, token, relaxed)) {
         remove_object(object_name(token));

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <array>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "floe/config.hpp"
 #include "platform/grant.hpp"
+#include "platform/mutex.hpp"
 #include "pool/pool.hpp"
 
 namespace floe::detail {
@@ -15,9 +16,11 @@ namespace floe::detail {
 /// to need it creates and everyone else opens at first use. Thread-safe.
 class Segment {
 public:
-    /// `prefix` starts the names of its objects, and `records` has one entry for each pool.
+    /// `prefix` starts the names of its objects, and `records` has one entry for each pool. They
+    /// lie beside `registry`.
     Segment(const SegmentConfig& config, std::string prefix, Grant grant, uid_t creator,
-            Rights rights, PoolRecord* records);
+            Rights rights, PoolRecord* records, const SharedObject& registry);
+    ~Segment();
 
     const std::string& name() const noexcept { return config_.name; }
     Rights rights() const noexcept { return rights_; }
@@ -33,8 +36,11 @@ public:
     }
 
     /// The pool, mapped. If nobody has made it yet and this process may not write, fails with
-    /// `corrupted`, since then nothing can refer to it.
-    Result<const Pool*> pool(u32 number);
+    /// `corrupted`, since then nothing can refer to it. Once it is mapped this takes no lock.
+    Result<const Pool*> pool(u32 number) {
+        if (const Pool* known = pools_[number].load(acquire)) return known;  // Pairs with `map`.
+        return map(number);
+    }
 
     /// The pool, mapped read-only for the caller alone, whoever owns it.
     Result<std::unique_ptr<Pool>> inspect(u32 number) const;
@@ -53,19 +59,24 @@ public:
 
 private:
     std::string object_name(u64 token) const;
+    Result<const Pool*> map(u32 number);
+    Result<std::unique_ptr<Pool>> open_as_member(u32 number) const;
     Result<void> create(u32 number) const;
     Result<std::unique_ptr<Pool>> open(u32 number, SharedObject::Mode mode) const;
     Result<void> commit_all(const Pool& pool) const;
+    Error out_of_reach(u32 number, const std::string& cause) const;
 
     const SegmentConfig& config_;
     std::string prefix_;
     Grant grant_;
     uid_t creator_;
+    uid_t user_;  ///< When this process joined.
     Rights rights_;
     PoolRecord* records_;
+    const SharedObject& registry_;
     std::vector<Geometry> geometries_;
-    mutable std::mutex mutex_;
-    std::vector<std::unique_ptr<Pool>> pools_;
+    Mutex mutex_;  ///< For mapping a pool.
+    std::array<std::atomic<const Pool*>, SegmentConfig::max_pools> pools_{};  ///< It owns them.
 };
 
 }  // namespace floe::detail

@@ -6,27 +6,36 @@
 namespace floe::detail {
 namespace {
 
-void wake_peers(const Tables& tables, const Channel& channel) noexcept {
+void release_peers(const Tables& tables, const Channel& channel) noexcept {
     tables.for_each_reader(channel, [&](const Reader& one) { notify(tables, one.subscription); });
-}
-
-void wake_peers(const Tables& tables, const Subscription& subscription) noexcept {
-    any_link(tables, subscription,
-             [&](Link& /*link*/, LinkState /*state*/, const Channel& channel) {
-                 channel->room.ring();
-                 if (channel->description.pattern() == Pattern::request) {
-                     const Subscription client = tables.subscribers[channel->client.load(acquire)];
-                     if (client) notify(tables, client);
-                 }
-                 return false;
-             });
 }
 
 }  // namespace
 
+void release_peers(const Tables& tables, const Subscription& subscription) noexcept {
+    any_link(tables, subscription, [&](Link& /*link*/, LinkState state, const Channel& channel) {
+        channel->room.ring();
+        const Pattern pattern = channel->description.pattern();
+        if (pattern == Pattern::request) {
+            const Subscription client = tables.subscribers[channel->client.load(acquire)];
+            if (client) notify(tables, client);
+        } else if (pattern == Pattern::response && channel.tenancy.is_open() &&
+                   channel.tenancy.generation() == state.generation() &&
+                   channel->lease.revoke(state.generation())) {
+            close_responses(channel);
+        }
+        return false;
+    });
+}
+
+// Its only reader has gone and discovery does not list it, so there is nobody to tell.
+void close_responses(const Channel& channel) noexcept {
+    channel.slot->tenancy.move(channel.tenancy, Phase::closed);
+}
+
 void tell_peers(const Tables& tables, const Channel& channel) noexcept {
     announce(tables);
-    wake_peers(tables, channel);
+    release_peers(tables, channel);
 }
 
 // The fence in `announce` also pairs with `Fence::attach`: a peer whose link is missed after it
@@ -35,11 +44,16 @@ template <class Entry>
 void close(const Tables& tables, const Occupant<Entry>& endpoint, Phase phase) noexcept {
     endpoint.slot->tenancy.move(endpoint.tenancy, phase);
     announce(tables);
-    wake_peers(tables, endpoint);
+    release_peers(tables, endpoint);
 }
 
 template void close(const Tables&, const Channel&, Phase) noexcept;
 template void close(const Tables&, const Subscription&, Phase) noexcept;
+
+void close_own(const Tables& tables, const Channel& channel, Phase phase) noexcept {
+    if (channel.slot->tenancy.load() == channel.tenancy) roll_forward(channel);
+    close(tables, channel, phase);
+}
 
 bool Reaper::check(u32 slot) const noexcept {
     if (slot >= registry_.participant_count()) return false;
@@ -88,6 +102,8 @@ void Reaper::bury(u32 slot, Tenancy dead) const noexcept {
         if (one.tenancy.is_open()) roll_forward(one);
         close(tables, one, end_of_life(one.tenancy));
     });
+    // For an entry that a cleaner closed just before it died, and that has a new tenant by now.
+    announce(tables);
     cell.move(dead, Phase::closed);
 }
 

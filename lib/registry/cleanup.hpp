@@ -12,8 +12,19 @@ namespace floe::detail {
 template <class Entry>
 void close(const Tables& tables, const Occupant<Entry>& endpoint, Phase phase) noexcept;
 
+/// The same for a channel's own writer, which `exit` may have interrupted half-way through a
+/// commit.
+void close_own(const Tables& tables, const Channel& channel, Phase phase) noexcept;
+
 /// Wakes the same peers, after another change to the channel.
 void tell_peers(const Tables& tables, const Channel& channel) noexcept;
+
+/// The second half of closing a subscription: wakes those who wait for it, and closes the channels
+/// of its responses. Whoever reuses the entry does it again, since the closer may not have yet.
+void release_peers(const Tables& tables, const Subscription& subscription) noexcept;
+
+/// For a channel of responses whose `Lease` says so.
+void close_responses(const Channel& channel) noexcept;
 
 /// Finds out who is dead, and cleans up after them. Thread-safe.
 class Reaper {

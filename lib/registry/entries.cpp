@@ -103,11 +103,13 @@ void move_in(const Membership& seat, Channel& channel, const ChannelRequest& req
         channel->description.participant.store(server.participant.load(relaxed), release);
     }
     channel.tenancy = channel.tenancy.successor(seat.slot());
+    channel->lease.reset(channel.tenancy.generation());
     channel.slot->tenancy.open(channel.tenancy);
 }
 
 void move_in(const Maker& maker, Subscription& subscription,
              const SubscriptionRequest& request) noexcept {
+    release_peers(maker.tables(), subscription);
     // Release, so that a reclaimer who sees these also sees that the last tenant has let go.
     subscription->link_count.store(0, release);
     subscription->pin_count.store(0, release);

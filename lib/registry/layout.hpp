@@ -12,7 +12,7 @@
 namespace floe::detail {
 
 /// Raise it with any change to a shared struct or to the protocol.
-inline constexpr u32 layout_version = 1;
+inline constexpr u32 layout_version = 2;
 
 /// How many closed channels of one topic may have samples unread when another publisher starts.
 inline constexpr u32 max_draining = 32;
@@ -68,6 +68,6 @@ static_assert(sizeof(ChunkHeader) == Geometry::header_bytes);
 static_assert(sizeof(Slot) == 16);
 static_assert(sizeof(Link) == 56);
 static_assert(sizeof(ChannelEntry) == 18560);
-static_assert(sizeof(SubscriberEntry) == 4224);
+static_assert(sizeof(SubscriberEntry) == 5248);
 
 }  // namespace floe::detail

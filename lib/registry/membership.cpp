@@ -253,7 +253,8 @@ Result<void> Membership::take_slot(const std::string& name) {
 Membership::~Membership() {
     if (tenancy_.is_open()) registry_->heartbeat(slot_).tenancy.move(tenancy_, Phase::closed);
     locks_->end_life();
-    if (!may_remove_) return;
+    // After `chroot` the names of its objects may be another domain's.
+    if (!may_remove_ || !locks_->is_in_reach()) return;
     static_cast<void>(guarded([this] {
         remove_if_deserted();
         return Result<void>();

@@ -195,7 +195,7 @@ std::unique_ptr<Segment> Registry::make_segment(std::size_t index) const {
     }
     return std::make_unique<Segment>(
         segments[index], concat(generation_prefix(domain_, charter_.generation), index, "."),
-        charter_.grants[index], charter_.creator, charter_.rights_to(index), records);
+        charter_.grants[index], charter_.creator, charter_.rights_to(index), records, *object_);
 }
 
 // The table's size is the only commit: the end of the entries follows from the two sizes.

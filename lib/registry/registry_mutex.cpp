@@ -1,37 +1,61 @@
 #include "registry/registry_mutex.hpp"
 
+#include "base/common_errors.hpp"
+#include "base/guarded.hpp"
 #include "base/text.hpp"
 
 namespace floe::detail {
 
 // The mutex word holds a thread id, which means something only within one PID namespace.
-RegistryMutex::RegistryMutex(const Membership& seat, const Reaper& reaper) noexcept
-    : seat_(seat), reaper_(reaper) {
+RegistryMutex::RegistryMutex(const Membership& seat, const Reaper& reaper,
+                             const std::atomic<bool>& shut_down) noexcept
+    : seat_(seat), reaper_(reaper), shut_down_(shut_down) {
     const u64 own = pid_namespace();
     shares_gate_ = own != 0 && own == seat.registry().charter().pid_namespace;
 }
 
+// In slices, since nothing can interrupt the wait for a mutex.
 Result<void> RegistryMutex::lock(Deadline deadline) {
+    constexpr std::chrono::milliseconds slice(50);
+    do {
+        const auto locked = try_lock(std::min(deadline, deadline_after(slice)));
+        if (!locked) return locked.error();
+        if (*locked) return {};
+        if (shut_down_.load(relaxed)) return shut_down_error();
+    } while (!has_passed(deadline));
+    return blocked();
+}
+
+Result<bool> RegistryMutex::try_lock(Deadline deadline) noexcept {
+    if (!one_thread_.try_lock_until(deadline)) return false;
     record(LockStage::at_gate);
-    auto outcome = RobustMutex::Outcome::busy;
+    auto locked = guarded([&] { return lock_shared_mutex(deadline); });
+    if (locked.value_or(false)) return true;
+    record(LockStage::outside);
+    one_thread_.unlock();
+    return locked;
+}
+
+Result<bool> RegistryMutex::lock_shared_mutex(Deadline deadline) {
     Atomic<u32>& foreigners = seat_.registry().header().has_foreigners;
     if (!shares_gate_) foreigners.store(1, relaxed);
     const Crossing crossing = !shares_gate_                   ? Crossing::alone
                               : foreigners.load(relaxed) != 0 ? Crossing::yielding
                                                               : Crossing::shared;
-    if (seat_.locks().enter_gate(crossing, deadline)) {
-        record(LockStage::at_mutex);
-        RobustMutex& mutex = seat_.registry().header().mutex;
-        outcome = mutex.try_lock();
-        if (outcome == RobustMutex::Outcome::busy) outcome = mutex.lock(deadline);
-        if (!holds(outcome)) seat_.locks().leave_gate();
+    if (auto entered = seat_.locks().enter_gate(crossing, deadline); !entered.value_or(false)) {
+        return entered;
     }
-    record(holds(outcome) ? LockStage::holding : LockStage::outside);
-    if (outcome == RobustMutex::Outcome::busy) return blocked();
-    if (!holds(outcome)) return seat_.registry().corruption("the mutex");
+    record(LockStage::at_mutex);
+    const RobustMutex::Outcome outcome = seat_.registry().header().mutex.lock(deadline);
+    if (!holds(outcome)) {
+        seat_.locks().leave_gate();
+        if (outcome == RobustMutex::Outcome::busy) return false;
+        return seat_.registry().corruption("the mutex");
+    }
+    record(LockStage::holding);
     // Every change commits with one store, so there is nothing to repair but the death itself.
     if (outcome == RobustMutex::Outcome::owner_died) reaper_.check_all();
-    return {};
+    return true;
 }
 
 void RegistryMutex::unlock() noexcept {
@@ -39,6 +63,8 @@ void RegistryMutex::unlock() noexcept {
     record(LockStage::at_mutex);
     seat_.locks().leave_gate();
     record(LockStage::outside);
+    one_thread_.unlock();
+    fence(Fence::made);
 }
 
 void RegistryMutex::record(LockStage stage) const noexcept {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <mutex>
-
+#include "platform/mutex.hpp"
 #include "registry/cleanup.hpp"
 #include "registry/membership.hpp"
 
@@ -10,14 +9,14 @@ namespace floe::detail {
 /// One participant's way to the registry mutex, which only the making of endpoints needs.
 class RegistryMutex {
 public:
-    RegistryMutex(const Membership& seat, const Reaper& reaper) noexcept;
+    /// `shut_down` ends every wait for it.
+    RegistryMutex(const Membership& seat, const Reaper& reaper,
+                  const std::atomic<bool>& shut_down) noexcept;
 
     /// Runs `work`, which returns a `Result`, with the mutex held. Fails with `timed_out`, naming
-    /// the holder, if it cannot be had within `timeout`.
+    /// the holder, if it cannot be had by `deadline`.
     template <class Work>
-    auto with(std::chrono::nanoseconds timeout, Work work) -> decltype(work()) {
-        const Deadline deadline = deadline_after(timeout);
-        const std::lock_guard one_thread(local_);
+    auto with(Deadline deadline, Work work) -> decltype(work()) {
         if (const auto locked = lock(deadline); !locked) return locked.error();
         const std::unique_ptr<RegistryMutex, Unlock> held(this);
         return work();
@@ -29,14 +28,18 @@ private:
     };
 
     Result<void> lock(Deadline deadline);
+    /// False if it cannot be had by `deadline`.
+    Result<bool> try_lock(Deadline deadline) noexcept;
+    Result<bool> lock_shared_mutex(Deadline deadline);
     void unlock() noexcept;
     void record(LockStage stage) const noexcept;
     Error blocked() const;
 
     const Membership& seat_;
     const Reaper& reaper_;
+    const std::atomic<bool>& shut_down_;
     bool shares_gate_;
-    std::mutex local_;
+    Mutex one_thread_;  ///< The gate and the recorded stage are the whole participant's.
 };
 
 }  // namespace floe::detail

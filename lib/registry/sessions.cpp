@@ -52,10 +52,10 @@ Result<Subscription> open_server(const Maker& maker, const SubscriptionRequest& 
                                               maker.registry().describe(other.tenancy.owner()),
                                               "; close that server, or choose another name"));
     }
-    const auto clients = entries_at(maker.tables().subscribers, {Pattern::response, service});
+    const auto clients = entries_at(maker.tables().channels, {Pattern::request, service});
     auto server = occupy_subscription(maker, request);
     if (!server) return server;
-    for (const Subscription& client : clients) notify(maker.tables(), client);
+    for (const Channel& client : clients) client->room.ring();  // For `wait_for_server`.
     announce(maker.tables());
     return server;
 }
@@ -81,6 +81,12 @@ Result<Session> open_session(const Maker& maker, const SessionRequest& request) 
     close(tables, *responses, Phase::closed);
     return table_full(maker.registry(), address, "that service in domain",
                       maker.registry().limits().publishers_per_topic, "publishers_per_topic");
+}
+
+Subscription client_of(const Tables& tables, const Channel& responses) noexcept {
+    Subscription client;
+    tables.for_each_reader(responses, [&](const Reader& reader) { client = reader.subscription; });
+    return client;
 }
 
 Channel adopt_responses(const Membership& seat, Id server, u32 index, u32 generation) noexcept {

@@ -3,7 +3,8 @@
 // Servers and their clients. A client does all the linking, so a server never waits for the
 // registry once it runs. For each server that it meets, a client links its own channel to the
 // server's subscription, and opens a channel for the responses. The server adopts that one with a
-// compare-and-swap at its first response.
+// compare-and-swap at its first response. When the client goes, the channel's `Lease` lets whoever
+// closes the client close the channel too.
 
 #include "registry/entries.hpp"
 
@@ -34,6 +35,9 @@ struct SessionRequest {
 
 /// With the mutex held. The session is empty if there is no server.
 Result<Session> open_session(const Maker& maker, const SessionRequest& request);
+
+/// The subscription that a channel of responses leads to. Empty if that has gone.
+Subscription client_of(const Tables& tables, const Channel& responses) noexcept;
 
 /// Takes over the channel that a client opened for `server`. Empty if the client has gone.
 Channel adopt_responses(const Membership& seat, Id server, u32 index, u32 generation) noexcept;

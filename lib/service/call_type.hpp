@@ -4,6 +4,7 @@
 
 #include "base/numbers.hpp"
 #include "floe/call.hpp"
+#include "floe/options.hpp"
 #include "floe/type.hpp"
 
 namespace floe::detail {
@@ -23,6 +24,16 @@ struct CallTypes {
     SampleType request;
     SampleType response;
 };
+
+/// A request's number is its place among its client's `Pending`s, and above that a count.
+constexpr u32 place_of(u64 request) noexcept {
+    return static_cast<u32>(request % max_handles);
+}
+
+/// What stands at that place in the client's `awaited` while it wants responses. Never 0.
+constexpr u32 await_mark(u64 request) noexcept {
+    return static_cast<u32>(request / max_handles) << 1 | 1;
+}
 
 /// A copy, since the peer could change the original.
 inline Call read_call(const std::byte* header) noexcept {

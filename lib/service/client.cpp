@@ -6,6 +6,7 @@
 #include "endpoint/arguments.hpp"
 #include "endpoint/publisher_core.hpp"
 #include "floe/participant.hpp"
+#include "platform/closing.hpp"
 #include "service/call_type.hpp"
 #include "service/inbox.hpp"
 
@@ -57,56 +58,75 @@ public:
         return failure;
     }
 
-    Result<Endpoint<PendingCore>> send(RawLoan& loan) noexcept {
+    /// It waits as long as the options allow, and not past `deadline`.
+    Result<Endpoint<PendingCore>> send(RawLoan& loan, Deadline deadline = never) noexcept {
         if (member_->birthmark().inherited()) return inherited_handle();
         if (!session_.is_open()) {
-            FLOE_TRY(guarded([this] { return connect(); }));
+            FLOE_TRY(guarded([&] { return connect(deadline); }));
             if (!session_.server) return no_server(Errc::peer_gone, {});
         }
         Call call{0, session_.responses.tenancy.generation(),
                   static_cast<u16>(session_.responses.index), 0};
         auto pending = inbox_->expect(session_, call.request);
         if (!pending) return pending;
-        if (loan.core == &inbox_->requests()) write_call(loan.header, call);
-        if (const Failure failure = publish(inbox_->requests(), loan)) {
-            pending = failure->code() == Errc::timed_out ? queue_full() : *failure;
-        } else {
+        PublisherCore& requests = inbox_->requests();
+        Timeout patience = max_block_;
+        Failure failure = nullptr;
+        if (loan.core == &requests) {
+            write_call(loan.header, call);
+            if (deadline != never) patience = std::min(patience, Timeout(deadline - Clock::now()));
+            failure = requests.make_room(patience);
+        }
+        if (failure == nullptr) failure = publish(requests, loan);
+        if (failure == nullptr) {
             loan = {};
+        } else {
+            pending = failure->code() == Errc::timed_out ? queue_full(patience) : *failure;
         }
         return pending;
     }
 
+    Failure call(RawLoan& loan, Timeout timeout, RawSample& out) noexcept {
+        if (member_->birthmark().inherited()) return &inherited_handle();
+        if (member_->is_shut_down()) return &shut_down_error();
+        const Deadline deadline = deadline_after(timeout);
+        const auto pending = send(loan, deadline);
+        const Failure failure =
+            pending ? inbox_->take(**pending, deadline, timeout, out) : &pending.error();
+        return failure != nullptr ? &error_.emplace(*failure) : nullptr;
+    }
+
     Result<void> wait_for_server(Timeout timeout) noexcept {
         if (member_->birthmark().inherited()) return inherited_handle();
+        const Deadline deadline = deadline_after(timeout);
         Result<void> outcome;
         const auto found = [&] {
+            if (member_->is_shut_down()) {
+                outcome = shut_down_error();
+                return true;
+            }
             if (session_.server) member_->reaper().check(session_.server.tenancy.owner());
-            if (!session_.is_open()) outcome = guarded([this] { return connect(); });
+            if (!session_.is_open()) outcome = guarded([&] { return connect(deadline); });
             return !outcome || session_.is_open();
         };
-        Doorbell& bell = inbox_->responses().subscription()->bell;
-        // In naps, since a `Pending` may be sleeping at the same bell on another thread.
-        const Deadline deadline = deadline_after(timeout);
-        do {
-            const Deadline nap = deadline_after(std::chrono::milliseconds(100));
-            if (sleep_until(
-                    bell, std::min(deadline, nap), [] {}, found))
-                return outcome;
-        } while (!has_passed(deadline));
-        return no_server(Errc::timed_out, timeout);
+        const bool ended = sleep_until(
+            inbox_->requests().channel()->room, deadline, [] {}, found);
+        return ended ? outcome : no_server(Errc::timed_out, timeout);
     }
 
 private:
     /// Ends the last session, and opens one with the present server if there is one.
-    Result<void> connect() {
+    Result<void> connect(Deadline deadline = never) {
         session_ = {};
         inbox_->set_responses({});
         if (!find_server(member_->maker(), *service_)) return {};
-        const auto session = member_->with_registry([this](const Maker& maker) {
-            return open_session(
-                maker, {*service_, types_.request, types_.response, inbox_->requests().channel(),
-                        inbox_->responses().subscription()});
-        });
+        const auto session = member_->with_registry(
+            [this](const Maker& maker) {
+                return open_session(
+                    maker, {*service_, types_.request, types_.response,
+                            inbox_->requests().channel(), inbox_->responses().subscription()});
+            },
+            deadline);
         if (!session) return session.error();
         session_ = *session;
         inbox_->set_responses(session_.responses);
@@ -123,12 +143,12 @@ private:
                 {in_milliseconds(waited)}};
     }
 
-    Error queue_full() const noexcept {
+    Error queue_full(Timeout waited) const noexcept {
         return {Errc::timed_out,
                 "the server of '{s}' still has {0} requests of this client unread after {1} ms; "
-                "send the loan again, or raise max_block or the server's queue",
+                "send the loan again, or raise max_block, the call's timeout or the server's queue",
                 service_,
-                {session_.server->depth.load(relaxed), in_milliseconds(max_block_)}};
+                {session_.server->depth.load(relaxed), in_milliseconds(waited)}};
     }
 
     std::shared_ptr<Member> member_;
@@ -137,6 +157,7 @@ private:
     Timeout max_block_ = forever;
     Endpoint<Inbox> inbox_;
     Session session_;
+    std::optional<Error> error_;
 };
 
 Failure loan(ClientCore& core, std::size_t count, RawLoan& out) noexcept {
@@ -147,12 +168,16 @@ Result<Endpoint<PendingCore>> send(ClientCore& core, RawLoan& loan) noexcept {
     return core.send(loan);
 }
 
+Failure call(ClientCore& core, RawLoan& loan, Timeout timeout, RawSample& out) noexcept {
+    return core.call(loan, timeout, out);
+}
+
 Result<void> wait_for_server(ClientCore& core, Timeout timeout) noexcept {
     return core.wait_for_server(timeout);
 }
 
 void close_core(ClientCore* core) noexcept {
-    core->close();
+    close_safely(core);
 }
 
 }  // namespace detail

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "channel/sleep.hpp"
+#include "platform/closing.hpp"
 #include "service/call_type.hpp"
 
 namespace floe::detail {
@@ -52,15 +53,16 @@ Result<Endpoint<PendingCore>> Inbox::expect(const Session& session, u64& request
     pending.in_use_.store(true, relaxed);
     pending.inbox_ = this;
     pending.session_ = session;
-    pending.finished_ = false;
+    pending.finished_ = pending.told_of_loss_ = false;
     request = ++sent_ * max_handles + latest_;
-    pending.request_.store(request, relaxed);  // Whoever sees a response to it sees this.
+    set_request(pending, request);  // Whoever sees the request, or a response to it, sees this.
     handles_.issued();
     return Endpoint<PendingCore>(&pending);
 }
 
 void Inbox::forget(PendingCore& pending) noexcept {
-    if (member_->birthmark().inherited()) return;
+    // Not through `close_safely`, which would cost each call a system call.
+    if (member_->birthmark().inherited() || Mutex::any_held()) return;
     pending.leave_wait_set();
     if (!pending.finished_) {
         const std::lock_guard lock(mutex_);
@@ -68,16 +70,24 @@ void Inbox::forget(PendingCore& pending) noexcept {
         discard(pending);
     }
     pending.in_use_.store(false, release);
-    if (handles_.returned()) delete this;
+    if (handles_.returned()) {
+        close_safely([](void* last) { delete static_cast<Inbox*>(last); }, this);
+    }
 }
 
 void Inbox::close() noexcept {
     if (handles_.closed()) delete this;
 }
 
+void Inbox::set_request(PendingCore& pending, u64 request) noexcept {
+    pending.request_.store(request, relaxed);
+    responses_->subscription()->awaited[&pending - pendings_.data()].store(
+        request != 0 ? await_mark(request) : 0, relaxed);
+}
+
 /// Drops the responses that wait for `pending`, and those that come later.
 void Inbox::discard(PendingCore& pending) noexcept {
-    pending.request_.store(0, relaxed);
+    set_request(pending, 0);
     while (pending.waiting_ != 0) give_back(*responses_, pop(pending).pin);
 }
 
@@ -102,7 +112,7 @@ Failure Inbox::collect(const PendingCore& pending, u32 wanted) noexcept {
 
 void Inbox::set_aside(const RawSample& sample) noexcept {
     const u64 request = read_call(sample.header).request;
-    const auto index = static_cast<u32>(request % max_handles);
+    const u32 index = place_of(request);
     if (request == 0 || index >= pendings_.size() ||
         pendings_[index].request_.load(relaxed) != request) {
         return give_back(*responses_, sample.pin);
@@ -130,7 +140,14 @@ Failure Inbox::next(PendingCore& pending, RawSample& out) noexcept {
 }
 
 void Inbox::collect_all() noexcept {
-    collect(pendings_.front(), max_handles);
+    keep_for_take(collect(pendings_.front(), max_handles));
+}
+
+void Inbox::keep_for_take(Failure failure) noexcept {
+    if (failure == nullptr || responses_->is_empty(failure) || responses_->is_at_limit(failure))
+        return;
+    unreported_ = *failure;
+    ++errors_;
 }
 
 Failure Inbox::take(PendingCore& pending, RawSample& out) noexcept {
@@ -145,30 +162,42 @@ Failure Inbox::take(PendingCore& pending, RawSample& out) noexcept {
     const bool served = pending.session_.is_open();
     const Failure failure = next(pending, out);
     if (failure == nullptr) {
+        unreported_.reset();
         pending.finished_ = read_call(out.header).last != 0;
         if (pending.finished_) discard(pending);
         return nullptr;
     }
-    if (responses_->is_empty(failure)) {
-        if (served) return failure;
+    if (unreported_) return &pending.error_.emplace(*std::exchange(unreported_, std::nullopt));
+    if (!served && is_drained(failure)) {
+        pending.told_of_loss_ = true;
         return &pending.error_.emplace(
             Errc::peer_gone,
             "the server of '{s}' closed or died before it had answered; send the request again",
             service_);
     }
-    if (failure->code() != Errc::limit_reached) return &pending.error_.emplace(*failure);
+    if (responses_->is_empty(failure)) return failure;
+    if (!responses_->is_at_limit(failure)) return &pending.error_.emplace(*failure);
     return &pending.error_.emplace(Errc::limit_reached,
                                    "the client of '{s}' holds {0} responses, those for its other "
                                    "requests among them; take and release some",
                                    service_, Error::Figures{max_handles});
 }
 
-Failure Inbox::take(PendingCore& pending, Timeout timeout, RawSample& out) noexcept {
+/// Whether no response was left unread, given how the last look for one ended.
+bool Inbox::is_drained(Failure failure) noexcept {
+    return responses_->is_empty(failure) || responses_->backlog().waiting == 0;
+}
+
+Failure Inbox::take(PendingCore& pending, Deadline deadline, Timeout timeout,
+                    RawSample& out) noexcept {
+    if (member_->birthmark().inherited()) return &inherited_handle();
     Failure failure = nullptr;
-    const auto found = [&] { return !responses_->is_empty(failure = take(pending, out)); };
+    const auto found = [&] {
+        failure = member_->is_shut_down() ? &shut_down_error() : take(pending, out);
+        return !responses_->is_empty(failure);
+    };
     if (found()) return failure;
     // Between naps it asks whether the server lives, which the heartbeat would find out only later.
-    const Deadline deadline = deadline_after(timeout);
     constexpr std::chrono::milliseconds longest(20);
     for (std::chrono::milliseconds nap(5); !has_passed(deadline);
          nap = std::min(2 * nap, longest)) {
@@ -188,15 +217,18 @@ Failure Inbox::take(PendingCore& pending, Timeout timeout, RawSample& out) noexc
 
 bool Inbox::is_ready(PendingCore& pending) noexcept {
     const std::lock_guard lock(mutex_);
-    return !pending.finished_ &&
-           (!pending.session_.is_open() || !responses_->is_empty(collect(pending)));
+    if (pending.finished_ || pending.told_of_loss_) return false;
+    const bool served = pending.session_.is_open();
+    const Failure failure = responses_->is_ready() ? collect(pending) : nullptr;
+    keep_for_take(failure);
+    return pending.waiting_ != 0 || unreported_ || (!served && is_drained(failure));
 }
 
-u64 Inbox::arrivals(PendingCore& pending) noexcept {
+Arrivals Inbox::arrivals(PendingCore& pending) noexcept {
     const std::lock_guard lock(mutex_);
-    const u64 end = pending.session_.is_open() ? 0 : 1;
-    collect_all();
-    return pending.received_ + end;
+    const bool served = pending.session_.is_open();
+    if (responses_->is_ready()) collect_all();
+    return {pending.received_ + errors_ + (served ? 0 : 1)};
 }
 
 bool Inbox::connect(const Outlet& outlet) noexcept {
@@ -215,12 +247,12 @@ bool PendingCore::is_ready() noexcept {
     return inbox_->is_ready(*this);
 }
 
-std::optional<u64> PendingCore::arrivals() noexcept {
+std::optional<Arrivals> PendingCore::arrivals() noexcept {
     return inbox_->arrivals(*this);
 }
 
-void PendingCore::arm() noexcept {
-    inbox_->responses().arm();
+Deadline PendingCore::arm() noexcept {
+    return inbox_->responses().arm();
 }
 
 bool PendingCore::connect(const Outlet& outlet) noexcept {
@@ -236,7 +268,7 @@ Failure take(PendingCore& core, RawSample& out) noexcept {
 }
 
 Failure take(PendingCore& core, Timeout timeout, RawSample& out) noexcept {
-    return core.inbox().take(core, timeout, out);
+    return core.inbox().take(core, deadline_after(timeout), timeout, out);
 }
 
 Waitable& waitable(PendingCore& core) noexcept {

@@ -20,10 +20,10 @@ public:
     Inbox& inbox() const noexcept { return *inbox_; }
 
     bool is_ready() noexcept override;
-    std::optional<u64> arrivals() noexcept override;
-    void arm() noexcept override;
+    std::optional<Arrivals> arrivals() noexcept override;
+    Deadline arm() noexcept override;
     bool connect(const Outlet& outlet) noexcept override;
-    Cause cause() const noexcept override { return Cause::any_ring; }
+    bool shares_route() const noexcept override { return true; }
     const Member* member() const noexcept override;
 
 private:
@@ -34,6 +34,7 @@ private:
     Inbox* inbox_ = nullptr;
     Session session_;
     bool finished_ = false;
+    bool told_of_loss_ = false;  ///< Whether a take has given `peer_gone`.
     u64 received_ = 0;
     u32 waiting_ = 0;  ///< Responses that are set aside for it, from `first_` to `last_`.
     u32 first_ = 0;
@@ -64,9 +65,10 @@ public:
     void forget(PendingCore& pending) noexcept;
 
     Failure take(PendingCore& pending, RawSample& out) noexcept;
-    Failure take(PendingCore& pending, Timeout timeout, RawSample& out) noexcept;
+    /// `timeout` is for the message.
+    Failure take(PendingCore& pending, Deadline deadline, Timeout timeout, RawSample& out) noexcept;
     bool is_ready(PendingCore& pending) noexcept;
-    u64 arrivals(PendingCore& pending) noexcept;
+    Arrivals arrivals(PendingCore& pending) noexcept;
     bool connect(const Outlet& outlet) noexcept;
 
 private:
@@ -80,8 +82,11 @@ private:
     bool find_unused() noexcept;
     Failure collect(const PendingCore& pending, u32 wanted = 1) noexcept;
     void collect_all() noexcept;
+    void keep_for_take(Failure failure) noexcept;
+    bool is_drained(Failure failure) noexcept;
     void set_aside(const RawSample& sample) noexcept;
     Failure next(PendingCore& pending, RawSample& out) noexcept;
+    void set_request(PendingCore& pending, u64 request) noexcept;
     void discard(PendingCore& pending) noexcept;
     const RawSample& pop(PendingCore& pending) noexcept;
 
@@ -98,7 +103,10 @@ private:
     /// If so, responses may come that no take will clear away.
     std::atomic<bool> has_abandoned_{false};
 
-    std::mutex mutex_;
+    Mutex mutex_;
+    /// An error that came up where no take could give it. The next one that finds nothing does.
+    std::optional<Error> unreported_;
+    u64 errors_ = 0;                                 ///< How many there have been.
     std::array<SetAside, max_handles> set_aside_{};  ///< By pin, of which each sample has its own.
     const SubscriberEntry* wait_set_ = nullptr;
     u32 attached_ = 0;

@@ -7,6 +7,7 @@
 #include "endpoint/publisher_core.hpp"
 #include "endpoint/subscriber_core.hpp"
 #include "floe/participant.hpp"
+#include "platform/closing.hpp"
 #include "registry/sessions.hpp"
 #include "service/call_type.hpp"
 
@@ -65,9 +66,25 @@ public:
             responder = find(call);
         }
         if (responder == nullptr || !responder->has_client()) return client_gone();
-        const Failure failure = detail::loan(*responder->publisher, count, out);
-        if (failure == nullptr) write_call(out.header, call);
+        PublisherCore& publisher = *responder->publisher;
+        if (!publisher.channel()->lease.begin_loan(call.generation)) return client_gone();
+        const Failure failure = detail::loan(publisher, count, out);
+        if (failure == nullptr) {
+            write_call(out.header, call);
+        } else {
+            publisher.end_lease();
+        }
         return failure;
+    }
+
+    bool is_abandoned(const Call& call) const noexcept {
+        if (member_->birthmark().inherited()) return true;
+        const Tables& tables = member_->tables();
+        const Channel channel = tables.channels[call.channel];
+        if (!channel || channel.tenancy.generation() != call.generation) return true;
+        const Subscription client = client_of(tables, channel);
+        return !client || !client.tenancy.is_open() ||
+               client->awaited[place_of(call.request)].load(relaxed) != await_mark(call.request);
     }
 
     Failure respond(RawLoan& loan, bool last) noexcept {
@@ -84,8 +101,12 @@ public:
         if (responder == nullptr || !responder->has_client()) return client_gone();
         std::launder(reinterpret_cast<Call*>(loan.header))->last = last ? 1 : 0;
         const Failure failure = publish(*responder->publisher, loan);
-        if (failure == nullptr) loan = {};
-        if (failure == nullptr || failure->code() != Errc::timed_out) return failure;
+        if (failure == nullptr) {
+            loan = {};
+            responder->publisher->end_lease();
+            return nullptr;
+        }
+        if (failure->code() != Errc::timed_out) return failure;
         return fail({Errc::limit_reached,
                      "a client of '{s}' has all its {0} responses unread; respond again later, or "
                      "let it raise ClientOptions::queue",
@@ -135,9 +156,7 @@ private:
             adopt_responses(member_->seat(), requests_->id(), call.channel, call.generation);
         if (!channel) return {};
         spare_->bind(channel);
-        Responder responder{std::move(spare_), {}};
-        member_->tables().for_each_reader(
-            channel, [&](const Reader& reader) { responder.client = reader.subscription; });
+        Responder responder{std::move(spare_), client_of(member_->tables(), channel)};
         if (responder.has_client()) responders_.emplace(key_of(call), std::move(responder));
         return {};
     }
@@ -176,12 +195,16 @@ Failure respond(ServerCore& core, RawLoan& loan, bool last) noexcept {
     return core.respond(loan, last);
 }
 
+bool is_abandoned(const ServerCore& core, const Call& call) noexcept {
+    return core.is_abandoned(call);
+}
+
 Waitable& waitable(ServerCore& core) noexcept {
     return core.requests();
 }
 
 void close_core(ServerCore* core) noexcept {
-    core->close();
+    close_safely(core);
 }
 
 }  // namespace detail

@@ -1,6 +1,7 @@
 #include "floe/timer.hpp"
 
 #include "base/guarded.hpp"
+#include "platform/closing.hpp"
 #include "wait/waitable.hpp"
 
 namespace floe {
@@ -9,7 +10,11 @@ namespace detail {
 class TimerCore final : public Waitable {
 public:
     explicit TimerCore(Timeout period) noexcept : period_(period), due_(deadline_after(period)) {}
-    ~TimerCore() { leave_wait_set(); }
+
+    void close() noexcept {
+        leave_wait_set();
+        delete this;
+    }
 
     u64 periods() const noexcept { return periods_.load(relaxed); }
 
@@ -20,8 +25,7 @@ public:
         periods_.fetch_add(static_cast<u64>(ended), relaxed);
     }
     bool connect(const Outlet& /*outlet*/) noexcept override { return true; }
-    Cause cause() const noexcept override { return Cause::time; }
-    Deadline due() const noexcept override { return due_; }
+    Deadline arm() noexcept override { return due_; }
 
 private:
     std::chrono::nanoseconds period_;
@@ -34,7 +38,7 @@ Waitable& waitable(TimerCore& core) noexcept {
 }
 
 void close_core(TimerCore* core) noexcept {
-    delete core;
+    close_safely(core);
 }
 
 }  // namespace detail

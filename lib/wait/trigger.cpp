@@ -3,45 +3,53 @@
 #include <cerrno>
 
 #include "base/guarded.hpp"
+#include "platform/closing.hpp"
+#include "platform/mapping_guard.hpp"
 #include "wait/waitable.hpp"
 
 namespace floe {
 namespace detail {
 
-// Every operation here is sequentially consistent. So a `fire` either finds the wait set or is
-// seen by its first look, and a detach either is seen by a `fire` or waits for it.
+// All its state is one word, which `fire` touches once. So nobody who attaches, detaches or
+// destroys it has to wait for a `fire`, which may have been preempted by the very thread that it
+// woke.
+//
+//     | address of the wait set's entry / entry_alignment: 53 | place there: 10 | fired: 1 |
 class TriggerCore final : public Waitable {
 public:
-    ~TriggerCore() { leave_wait_set(); }
+    void close() noexcept {
+        leave_wait_set();
+        delete this;
+    }
 
     void fire() noexcept {
         const int interrupted = errno;
-        firing_.fetch_add(1, seq_cst);  // First, since whoever sees it fired may destroy it.
-        fired_.store(true, seq_cst);
-        SubscriberEntry* wait_set = wait_set_.load(seq_cst);
-        if (wait_set != nullptr && !attached_in_.inherited()) ring(*wait_set, place_);
-        firing_.fetch_sub(1, seq_cst);
+        const MappingGuard guard;
+        // A set that has lost this source meanwhile, or a forked child's parent, looks in vain.
+        const u64 state = state_.fetch_or(fired, seq_cst);
+        if (const u64 address = state / fired_and_place * entry_alignment) {
+            ring(*reinterpret_cast<SubscriberEntry*>(static_cast<std::uintptr_t>(address)),
+                 static_cast<u32>(state % fired_and_place / 2));
+        }
         errno = interrupted;
     }
 
-    bool is_ready() noexcept override { return fired_.load(seq_cst); }
-    void reported() noexcept override { fired_.exchange(false, seq_cst); }
+    bool is_ready() noexcept override { return (state_.load(seq_cst) & fired) != 0; }
+    void reported() noexcept override { state_.fetch_and(~fired, seq_cst); }
 
     bool connect(const Outlet& outlet) noexcept override {
-        wait_set_.store(nullptr, seq_cst);
-        poll_until(never, [this] { return firing_.load(seq_cst) == 0; });
-        place_ = outlet.route.source();
-        attached_in_ = {};
-        wait_set_.store(outlet.wait_set, seq_cst);
+        const u64 address = reinterpret_cast<std::uintptr_t>(outlet.wait_set);
+        state_.fetch_and(fired, seq_cst);
+        state_.fetch_or(
+            address / entry_alignment * fired_and_place + u64{outlet.route.source()} * 2, seq_cst);
         return true;
     }
 
 private:
-    std::atomic<bool> fired_{false};
-    std::atomic<u32> firing_{0};
-    std::atomic<SubscriberEntry*> wait_set_{nullptr};
-    u32 place_ = 0;
-    Birthmark attached_in_;
+    static constexpr u64 fired = 1;
+    static constexpr u64 fired_and_place = u64{2} * max_sources;
+
+    std::atomic<u64> state_{0};
 };
 
 Waitable& waitable(TriggerCore& core) noexcept {
@@ -49,7 +57,7 @@ Waitable& waitable(TriggerCore& core) noexcept {
 }
 
 void close_core(TriggerCore* core) noexcept {
-    delete core;
+    close_safely(core);
 }
 
 }  // namespace detail

@@ -5,6 +5,17 @@
 #include "wait/wait_set_core.hpp"
 
 namespace floe {
+namespace {
+
+Result<void> attach_callback(detail::WaitSetCore& set, detail::Waitable& source,
+                             const std::function<void()>& callback, Report when) noexcept {
+    if (!callback) return Error(Errc::invalid_argument, "the callback is empty; give one", nullptr);
+    return detail::guarded([&] {
+        return set.attach(source, 0, when, std::make_shared<const std::function<void()>>(callback));
+    });
+}
+
+}  // namespace
 
 Result<WaitSet> Participant::wait_set() const noexcept {
     return detail::guarded([&]() -> Result<WaitSet> {
@@ -17,12 +28,21 @@ Result<void> WaitSet::add(detail::Waitable& source, std::uint64_t tag, Report wh
     return detail::live(core_).attach(source, tag, when);
 }
 
+Result<void> WaitSet::add(detail::Waitable& source, const std::function<void()>& callback,
+                          Report when) noexcept {
+    return attach_callback(detail::live(core_), source, callback, when);
+}
+
 void WaitSet::remove(detail::Waitable& source) noexcept {
     detail::live(core_).detach(source);
 }
 
 Result<Ready> WaitSet::wait(Timeout timeout) noexcept {
     return detail::live(core_).wait(timeout);
+}
+
+Result<void> WaitSet::run() noexcept {
+    return detail::live(core_).run();
 }
 
 Result<int> WaitSet::descriptor() noexcept {
@@ -33,18 +53,14 @@ Result<Listener> Participant::listener(const ThreadOptions& thread) const noexce
     return detail::guarded([&]() -> Result<Listener> {
         FLOE_TRY(health());
         auto core = detail::WaitSetCore::open(member_);
-        if (core) FLOE_TRY((*core)->start_callbacks(thread));
+        if (core) FLOE_TRY((*core)->start_listening(thread));
         return detail::Access::wrap<Listener>(std::move(core));
     });
 }
 
 Result<void> Listener::add(detail::Waitable& source, const std::function<void()>& callback,
                            Report when) noexcept {
-    if (!callback) return Error(Errc::invalid_argument, "the callback is empty; give one", nullptr);
-    return detail::guarded([&] {
-        return detail::live(core_).attach(source, 0, when,
-                                          std::make_shared<const std::function<void()>>(callback));
-    });
+    return attach_callback(detail::live(core_), source, callback, when);
 }
 
 void Listener::remove(detail::Waitable& source) noexcept {

@@ -1,18 +1,27 @@
+// Attaching, detaching, and finding the sources that are ready.
+
 #include "wait/wait_set_core.hpp"
 
 #include "base/guarded.hpp"
+#include "platform/closing.hpp"
 #include "platform/thread.hpp"
 
 namespace floe::detail {
+namespace {
 
-void Waitable::leave_wait_set() noexcept {
-    if (!set_) return;
-    set_->detach(*this);
-    set_.reset();
+Error wrong_use(const char* why) noexcept {
+    return {Errc::invalid_argument, why, nullptr};
 }
 
+void set_bit(Agenda::Bits& bits, u32 place, bool on) noexcept {
+    const u64 bit = u64{1} << place % 64;
+    bits[place / 64] = on ? bits[place / 64] | bit : bits[place / 64] & ~bit;
+}
+
+}  // namespace
+
 Result<Endpoint<WaitSetCore>> WaitSetCore::open(const std::shared_ptr<Member>& member) {
-    const auto shared = std::make_shared<WaitSetCore>(member);
+    const std::shared_ptr<WaitSetCore> shared(new WaitSetCore(member));
     const auto entry = member->with_registry([](const Maker& maker) {
         return occupy_subscription(maker, {{Pattern::wait_set, ""}});
     });
@@ -22,10 +31,17 @@ Result<Endpoint<WaitSetCore>> WaitSetCore::open(const std::shared_ptr<Member>& m
     return Endpoint<WaitSetCore>(shared.get());
 }
 
-WaitSetCore::WaitSetCore(const std::shared_ptr<Member>& member) : member_(member) {
+WaitSetCore::WaitSetCore(const std::shared_ptr<Member>& member)
+    : member_(member), generation_(member->registry().charter().generation) {
     attachments_.reserve(max_sources);
     found_.reserve(max_sources);
+    to_call_.reserve(max_sources);
     ready_.reserve(max_sources);
+    raised_.create();
+}
+
+WaitSetCore::~WaitSetCore() {
+    raised_.destroy();
 }
 
 void WaitSetCore::close() noexcept {
@@ -34,25 +50,54 @@ void WaitSetCore::close() noexcept {
     // Callbacks may own sources, whose destructors come back here. So they go after the lock.
     std::vector<Attachment> attachments;
     {
-        const Lock lock(mutex_);
+        Lock lock(mutex_);
         closed_ = true;
         keep_alive.swap(self_);
         for (const Attachment& one : attachments_) {
             if (one.source != nullptr) one.source->connect({});
         }
         attachments.swap(attachments_);
+        entry_->bell.ring();
+        raised_.ring();
+        await_callback(lock);
     }
-    entry_->bell.ring();
-    if (thread_.get_id() == std::this_thread::get_id()) thread_.detach();
-    if (thread_.joinable()) thread_.join();
+    end_thread(thread_);
+    // A `run` on another thread may still be leaving its sleep in the registry.
+    poll_until(never, [this] {
+        const Lock lock(mutex_);
+        return caller_ == std::thread::id() || caller_ == acting_thread();
+    });
     flag_.reset();
     entry_.slot->tenancy.move(entry_.tenancy, Phase::closed);
     member_.reset();
 }
 
 bool WaitSetCore::has(const Waitable& source) const noexcept {
-    return source.set_.get() == this && source.place_ < attachments_.size() &&
-           attachments_[source.place_].source == &source;
+    const u32 place = source.ties_.place;
+    return place < attachments_.size() && attachments_[place].source == &source;
+}
+
+/// Makes this the source's last set, unless it is attached somewhere.
+Result<void> WaitSetCore::take_over(Waitable& source) noexcept {
+    Waitable::Ties& ties = source.ties_;
+    const auto has_returned = [&](const std::shared_ptr<WaitSetCore>& set) {
+        const Lock lock(set->mutex_);
+        return set->running_ != &source;
+    };
+    if (ties.set) {
+        const Lock lock(ties.set->mutex_);
+        if (ties.set->has(source)) {
+            return wrong_use(
+                "the source is attached already, or has a descriptor; detach it first");
+        }
+    }
+    auto& earlier = ties.earlier;
+    earlier.erase(std::remove_if(earlier.begin(), earlier.end(), has_returned), earlier.end());
+    if (!ties.set || ties.set.get() == this || has_returned(ties.set)) return {};
+    return guarded([&] {
+        if (std::count(earlier.begin(), earlier.end(), ties.set) == 0) earlier.push_back(ties.set);
+        return Result<void>();
+    });
 }
 
 Result<void> WaitSetCore::attach(Waitable& source, u64 tag, Report when,
@@ -61,20 +106,19 @@ Result<void> WaitSetCore::attach(Waitable& source, u64 tag, Report when,
     if (birthmark_.inherited() || (home != nullptr && home->birthmark().inherited())) {
         return inherited_handle();
     }
-    const auto refuse = [](const char* why) { return Error(Errc::invalid_argument, why, nullptr); };
-    if (home != nullptr &&
-        home->registry().charter().generation != member_->registry().charter().generation) {
-        return refuse("the source is of another domain; give each domain a wait set of its own");
+    if (home != nullptr && home->registry().charter().generation != generation_) {
+        return wrong_use("the source is of another domain; give each domain a wait set of its own");
     }
-    if (source.set_ && !source.set_->birthmark_.inherited()) {
-        const Lock lock(source.set_->mutex_);
-        if (source.set_->has(source)) {
-            return refuse("the source is attached already, or has a descriptor; detach it first");
-        }
-    }
+    Waitable::Ties& ties = source.ties();
+    const Lock source_lock(ties.mutex);
+    // A callback may attach its source while a destructor or `detach` waits for it. It is then as
+    // if the attachment had come first.
+    if (ties.is_leaving) return {};
+    FLOE_TRY(take_over(source));
 
     const Lock lock(mutex_);
-    if (closed_) return refuse("the listener is being destroyed; attach nothing more");
+    if (closed_) return wrong_use("the listener or wait set is being destroyed; attach no more");
+    if (running_ == &source && running_is_detaching_) return {};
     u32 place = 0;
     while (place < attachments_.size() && attachments_[place].source != nullptr) ++place;
     if (place == max_sources) {
@@ -82,16 +126,15 @@ Result<void> WaitSetCore::attach(Waitable& source, u64 tag, Report when,
                      nullptr, {max_sources});
     }
     if (!source.connect({entry_.entry, Route(entry_.index, place)})) {
-        return refuse(
+        return wrong_use(
             "another pending request of this client is in another wait set; attach all to one");
     }
     if (place == attachments_.size()) attachments_.emplace_back();
     attachments_[place] = {&source, tag, std::move(callback), when, {}};
-    source.set_ = self_;
-    source.place_ = place;
-    const u64 bit = u64{1} << place % 64;
-    if (source.cause() == Waitable::Cause::time) timed_[place / 64] |= bit;
-    if (source.cause() == Waitable::Cause::any_ring) polled_[place / 64] |= bit;
+    ties.set = self_;
+    ties.place = place;
+    source.was_attached_.store(true, relaxed);
+    set_bit(polled_, place, source.shares_route());
     agenda_.add(place);
     entry_->bell.ring();
     return {};
@@ -100,22 +143,31 @@ Result<void> WaitSetCore::attach(Waitable& source, u64 tag, Report when,
 WaitSetCore::Callback WaitSetCore::remove(u32 place) noexcept {
     Attachment& attachment = attachments_[place];
     std::exchange(attachment.source, nullptr)->connect({});
-    timed_[place / 64] &= ~(u64{1} << place % 64);
-    polled_[place / 64] &= ~(u64{1} << place % 64);
+    set_bit(timed_, place, false);
+    set_bit(polled_, place, false);
     return std::move(attachment.callback);
 }
 
 void WaitSetCore::detach(Waitable& source) noexcept {
     if (birthmark_.inherited()) return;
-    std::array<Callback, 2> destroyed_after_the_lock;
+    if (const Member* home = source.member(); home != nullptr && home->birthmark().inherited())
+        return;
+    Callback destroyed_after_the_locks;
+    Lock source_lock(source.ties().mutex);
     Lock lock(mutex_);
-    if (has(source)) destroyed_after_the_lock[0] = remove(source.place_);
-    if (std::this_thread::get_id() == caller_) return;
-    // The running callback may attach the source again, which must not keep this waiting.
-    source.leaving_ = true;
-    callback_returned_.wait(lock, [&] { return running_ != &source; });
-    source.leaving_ = false;
-    if (has(source)) destroyed_after_the_lock[1] = remove(source.place_);
+    if (has(source)) destroyed_after_the_locks = remove(source.ties_.place);
+    source_lock.unlock();
+    if (running_ != &source || caller_ == acting_thread()) return;
+    running_is_detaching_ = true;
+    await_callback(lock);
+}
+
+Deadline WaitSetCore::arm(u32 place) noexcept {
+    Waitable* source = place < attachments_.size() ? attachments_[place].source : nullptr;
+    if (source == nullptr) return never;
+    const Deadline due = source->arm();
+    set_bit(timed_, place, due != never);
+    return due;
 }
 
 bool WaitSetCore::scan() noexcept {
@@ -128,47 +180,50 @@ bool WaitSetCore::scan() noexcept {
     agenda_.scan(
         *entry_.entry,
         [this](u32 place) { return place < attachments_.size() && attachments_[place].is_ready(); },
-        [this](u32 place) {
-            if (Waitable* source =
-                    place < attachments_.size() ? attachments_[place].source : nullptr) {
-                source->arm();
-                next_due_ = std::min(next_due_, source->due());
-            }
-        },
+        [this](u32 place) { next_due_ = std::min(next_due_, arm(place)); },
         [this](u32 place) { found_.push_back(place); });
     return !found_.empty();
 }
 
-void WaitSetCore::sleep(Lock& lock, u32 seen, Deadline deadline) noexcept {
+void WaitSetCore::sleep(Lock& lock, Doorbell& bell, u32 seen, Deadline deadline) noexcept {
     lock.unlock();
-    entry_->bell.wait(seen, deadline);
+    bell.wait(seen, deadline);
     lock.lock();
 }
 
-Result<Ready> WaitSetCore::wait(Timeout timeout) noexcept {
-    if (birthmark_.inherited()) return inherited_handle();
+Result<void> WaitSetCore::await_ready(Lock& lock, Timeout timeout) noexcept {
     const Deadline deadline = deadline_after(timeout);
-    Lock lock(mutex_);
-    for (u32 seen = entry_->bell.read(); !scan(); seen = entry_->bell.read()) {
+    for (;;) {
+        if (closed_) return shut_down_error();
+        Doorbell& bell = flag_ ? raised_ : entry_->bell;
+        const u32 seen = bell.read();
+        if (member_->is_shut_down() && !is_listener_) {
+            told_of_shutdown_ = true;
+            if (flag_) lower_descriptor();
+            return shut_down_error();
+        }
+        if (scan()) break;
         if (flag_) lower_descriptor();
         if (has_passed(deadline)) {
             return Error(Errc::timed_out,
                          "no source of the wait set was ready within {0} ms; wait again", nullptr,
                          {in_milliseconds(timeout)});
         }
-        if (flag_) {
-            lock.unlock();
-            flag_->await(deadline);
-            lock.lock();
-        } else {
-            sleep(lock, seen, std::min(deadline, next_due_));
-        }
+        sleep(lock, bell, seen, std::min(deadline, next_due_));
     }
-    ready_.clear();
     if (found_.size() > 1) {
         const auto first = static_cast<std::ptrdiff_t>(turn_++ % found_.size());
         std::rotate(found_.begin(), found_.begin() + first, found_.end());
     }
+    return {};
+}
+
+Result<Ready> WaitSetCore::wait(Timeout timeout) noexcept {
+    if (birthmark_.inherited()) return inherited_handle();
+    Lock lock(mutex_);
+    if (caller_ != std::thread::id()) return already_running();
+    FLOE_TRY(await_ready(lock, timeout));
+    ready_.clear();
     for (const u32 place : found_) {
         Attachment& attachment = attachments_[place];
         attachment.report();
@@ -177,92 +232,12 @@ Result<Ready> WaitSetCore::wait(Timeout timeout) noexcept {
     return Ready(ready_.data(), ready_.size());
 }
 
-Result<void> WaitSetCore::start_callbacks(const ThreadOptions& options) {
-    auto thread = start_thread("floe-listener", options, [self = self_] { self->run_callbacks(); });
-    if (!thread) return thread.error();
-    thread_ = std::move(*thread);
-    return {};
-}
-
-void WaitSetCore::run_callbacks() noexcept {
-    Lock lock(mutex_);
-    caller_ = std::this_thread::get_id();
-    while (!closed_) {
-        if (const u32 seen = entry_->bell.read(); !scan()) sleep(lock, seen, next_due_);
-        for (const u32 place : found_) {
-            if (!closed_) run_callback(lock, place);
-        }
-    }
-    caller_ = {};
-}
-
-void WaitSetCore::run_callback(Lock& lock, u32 place) noexcept {
-    // An earlier callback may have detached it, or taken what it had.
-    if (!attachments_[place].is_ready()) return;
-    attachments_[place].report();
-    running_ = attachments_[place].source;
-    Callback callback = attachments_[place].callback;
-    lock.unlock();
-    const auto outcome = guarded([&] {
-        (*callback)();
-        return Result<void>();
-    });
-    // A child that was forked in the callback must not go on as its parent's listener.
-    if (birthmark_.inherited()) {
-        closed_ = true;
-        return;
-    }
-    if (!outcome) {
-        lock.lock();
-        const bool attached = !closed_ && attachments_[place].callback == callback;
-        if (attached) remove(place);
-        const auto member = attached ? member_ : nullptr;
-        lock.unlock();
-        if (member) member->warn(outcome.error());
-    }
-    callback.reset();
-    lock.lock();
-    running_ = nullptr;
-    callback_returned_.notify_all();
-}
-
-Result<int> WaitSetCore::descriptor() noexcept {
-    if (birthmark_.inherited()) return inherited_handle();
-    return guarded([this]() -> Result<int> {
-        const Lock lock(mutex_);
-        if (flag_) return flag_->get();
-        auto flag = FlagDescriptor::open();
-        if (!flag) return flag.error();
-        auto thread = start_thread("floe-descriptor", {}, [this] { tend_descriptor(); });
-        if (!thread) return thread.error();
-        thread_ = std::move(*thread);
-        flag_ = std::move(*flag);
-        flag_->set(scan());
-        return flag_->get();
-    });
-}
-
-void WaitSetCore::tend_descriptor() noexcept {
-    for (Lock lock(mutex_); !closed_;) {
-        const u32 seen = entry_->bell.read();
-        if (!flag_->is_raised()) flag_->set(scan());
-        sleep(lock, seen, flag_->is_raised() ? never : next_due_);
-    }
-}
-
-void WaitSetCore::lower_descriptor() noexcept {
-    // The thread may be asleep without the deadline that this scan has found.
-    if (next_due_ != never) entry_->bell.ring();
-    flag_->set(false);
-}
-
-void WaitSetCore::settle() noexcept {
-    const Lock lock(mutex_);
-    if (flag_->is_raised() && !scan()) lower_descriptor();
+Error WaitSetCore::already_running() noexcept {
+    return wrong_use("the wait set is in run(); use a second one, or attach a callback to this");
 }
 
 void close_core(WaitSetCore* core) noexcept {
-    core->close();
+    close_safely(core);
 }
 
 }  // namespace floe::detail

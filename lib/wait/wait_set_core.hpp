@@ -1,52 +1,55 @@
 #pragma once
 
-#include <condition_variable>
 #include <functional>
 #include <mutex>
 #include <thread>
 #include <vector>
 
-#include "channel/readiness.hpp"
 #include "floe/wait_set.hpp"
 #include "platform/flag_descriptor.hpp"
 #include "wait/waitable.hpp"
 
 namespace floe::detail {
 
-/// A wait set. Its one sleeper is the caller of `wait`, or else a thread of its own, which runs a
-/// listener's callbacks or raises a descriptor. What every subscriber may call is virtual, so that
-/// a static program that makes no wait set links none of this.
+/// A wait set. The one sleeper at its doorbell is the caller of `wait` or `run`, or else a thread
+/// of its own, which runs a listener's callbacks or raises a descriptor. What every subscriber may
+/// call is virtual, so that a static program that makes no wait set links none of this.
 class WaitSetCore {
 public:
     using Callback = std::shared_ptr<const std::function<void()>>;
 
     static Result<Endpoint<WaitSetCore>> open(const std::shared_ptr<Member>& member);
     explicit WaitSetCore(const std::shared_ptr<Member>& member);
-    virtual ~WaitSetCore() = default;
+    virtual ~WaitSetCore();
     [[gnu::cold]] virtual void close() noexcept;
 
     Result<void> attach(Waitable& source, u64 tag, Report when, Callback callback = {}) noexcept;
+    /// Waits for the source's running callback, unless a callback of this set calls it.
     virtual void detach(Waitable& source) noexcept;
     Result<Ready> wait(Timeout timeout) noexcept;
 
-    Result<void> start_callbacks(const ThreadOptions& options);
+    // In callbacks.cpp.
+    Result<void> run() noexcept;
+    Result<void> start_listening(const ThreadOptions& options);
+
+    // In descriptor.cpp.
     Result<int> descriptor() noexcept;
-    /// Lowers the descriptor unless a source is ready.
-    virtual void settle() noexcept;
+    /// Lowers the descriptor unless a source is ready, or a shutdown is still to be reported.
+    virtual void settle(bool told_of_shutdown) noexcept;
 
 private:
-    using Lock = std::unique_lock<std::mutex>;
+    using Lock = std::unique_lock<Mutex>;
 
     struct Attachment {
         Waitable* source = nullptr;
         u64 tag = 0;
         Callback callback;
         Report when = Report::while_ready;
-        std::optional<u64> arrivals;  ///< At its last report.
+        std::optional<Arrivals> arrivals;  ///< At its last report.
 
         bool is_ready() const noexcept {
-            return source != nullptr && !source->leaving_ && source->is_ready() &&
-                   (!arrivals || arrivals != source->arrivals());
+            if (source == nullptr || !source->is_ready()) return false;
+            return !arrivals || source->arrivals()->came_after(*arrivals);
         }
         void report() noexcept {
             source->reported();
@@ -54,22 +57,34 @@ private:
         }
     };
 
+    /// These need the source's mutex.
     bool has(const Waitable& source) const noexcept;
+    Result<void> take_over(Waitable& source) noexcept;
+
     Callback remove(u32 place) noexcept;
     /// Fills `found_`. True if a source is ready.
     bool scan() noexcept;
-    void sleep(Lock& lock, u32 seen, Deadline deadline) noexcept;
-    void lower_descriptor() noexcept;
-    void run_callbacks() noexcept;
-    void run_callback(Lock& lock, u32 place) noexcept;
+    Deadline arm(u32 place) noexcept;
+    /// Returns once `found_` has the ready sources, each first in turn.
+    Result<void> await_ready(Lock& lock, Timeout timeout) noexcept;
+    void sleep(Lock& lock, Doorbell& bell, u32 seen, Deadline deadline) noexcept;
+
+    static Error already_running() noexcept;
+    Result<void> call_found(Lock& lock) noexcept;
+    Result<void> call(Lock& lock, u32 place) noexcept;
+    void await_callback(Lock& lock) noexcept;
+
     void tend_descriptor() noexcept;
+    bool has_news() noexcept;
+    void lower_descriptor() noexcept;
 
     Birthmark birthmark_;
     std::shared_ptr<WaitSetCore> self_;  ///< Until it is closed. Its sources hold it too.
     std::shared_ptr<Member> member_;     ///< Until it is closed.
+    u64 generation_;                     ///< Of its domain.
     Subscription entry_;
 
-    std::mutex mutex_;
+    Mutex mutex_;
     bool closed_ = false;
     std::vector<Attachment> attachments_;
     Agenda agenda_;
@@ -81,10 +96,18 @@ private:
     std::size_t turn_ = 0;
 
     std::thread thread_;
-    std::thread::id caller_;  ///< Of callbacks.
-    const Waitable* running_ = nullptr;
-    std::condition_variable callback_returned_;
+    bool is_listener_ = false;
+    std::thread::id caller_;             ///< The thread that runs callbacks, while one does.
+    std::vector<u32> to_call_;           ///< Its copy of `found_`.
+    const Waitable* running_ = nullptr;  ///< Whose callback runs. It may have been destroyed.
+    u64 calls_ended_ = 0;
+    bool running_is_detaching_ = false;  ///< Whether a `detach` waits for that callback.
+    /// Held through each callback, so that whoever waits for one lends it their priority.
+    InheritingMutex calling_;
+
     std::unique_ptr<FlagDescriptor> flag_;
+    Doorbell raised_{};  ///< With a descriptor: where the caller of `wait` sleeps.
+    bool told_of_shutdown_ = false;
 };
 
 }  // namespace floe::detail

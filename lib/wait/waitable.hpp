@@ -1,7 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <vector>
 
+#include "channel/readiness.hpp"
 #include "channel/ringing.hpp"
 #include "member/member.hpp"
 
@@ -19,34 +22,28 @@ struct Outlet {
 /// while the source's user is taking from it.
 class Waitable {
 public:
-    /// What makes a source ready besides a ring for it.
-    enum class Cause {
-        ring_only,
-        time,      ///< Its `due` time.
-        any_ring,  ///< It shares its route with others.
-    };
-
     Waitable() noexcept = default;
     Waitable(const Waitable&) = delete;
     Waitable& operator=(const Waitable&) = delete;
 
+    /// Whether a take would give something new.
     virtual bool is_ready() noexcept = 0;
-    /// Differs after each arrival. None if every time that it is ready counts as one.
-    virtual std::optional<u64> arrivals() noexcept { return std::nullopt; }
-    /// Asks its publishers to ring.
-    virtual void arm() noexcept {}
+    /// None if every time that it is ready counts as an arrival.
+    virtual std::optional<Arrivals> arrivals() noexcept { return std::nullopt; }
+    /// Asks for a ring when it may have become ready, and returns when to look even without one.
+    virtual Deadline arm() noexcept { return never; }
     /// The user is about to be told that it is ready.
     virtual void reported() noexcept {}
     /// False if it cannot ring there.
     virtual bool connect(const Outlet& outlet) noexcept = 0;
 
-    virtual Cause cause() const noexcept { return Cause::ring_only; }
-    /// It may only move later.
-    virtual Deadline due() const noexcept { return never; }
+    /// Whether a ring for another source may be meant for this one.
+    virtual bool shares_route() const noexcept { return false; }
     /// Null for a source that is in no domain.
     virtual const Member* member() const noexcept { return nullptr; }
 
-    /// Before anything that the calls above use is destroyed. It waits for a running callback.
+    /// Before anything that the calls above use is destroyed. It waits for every running callback
+    /// of this source, but for the caller's own.
     void leave_wait_set() noexcept;
 
 protected:
@@ -55,10 +52,24 @@ protected:
 private:
     friend class WaitSetCore;
 
-    /// The last one that it was attached to, which knows whether it still is.
-    std::shared_ptr<WaitSetCore> set_;
-    u32 place_ = 0;
-    bool leaving_ = false;  ///< While a detach waits for its callback.
+    /// The sets that know this source. Several may attach and detach it at once, so it has a mutex
+    /// of its own, which is taken before a set's.
+    struct Ties {
+        Birthmark birthmark;
+        Mutex mutex;
+        /// The last one that it was attached to, which knows whether it still is.
+        std::shared_ptr<WaitSetCore> set;
+        u32 place = 0;
+        /// Those whose callback for it was still running when it moved on to another.
+        std::vector<std::shared_ptr<WaitSetCore>> earlier;
+        bool is_leaving = false;
+    };
+
+    /// In a forked child, a trigger or timer starts with none.
+    Ties& ties() noexcept;
+
+    Ties ties_;
+    std::atomic<bool> was_attached_{false};
 };
 
 }  // namespace floe::detail

@@ -136,7 +136,8 @@ public:
         }
         const u64 sequence = cursor_.position();
         Atomic<u64>& pin = sabotage.pin ? unseen_pin_ : entry_.pins[0];
-        if (!cursor_.take(pin)) return false;
+        if (!cursor_.hold(pin)) return false;
+        cursor_.pass(1);
         expect(read_payload(next.chunk().index()) == payload_of(channel_, sequence));
         pin.store(0, release);
         return true;

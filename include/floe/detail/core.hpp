@@ -58,7 +58,8 @@ using Failure = const Error*;
 
 FLOE_API Failure loan(PublisherCore& core, std::size_t count, RawLoan& out) noexcept;
 FLOE_API Failure publish(PublisherCore& core, const RawLoan& loan) noexcept;
-FLOE_API Failure begin_batch(PublisherCore& core, std::size_t most,
+/// One call of the user's may take several batches. `is_first` is true for the first of those.
+FLOE_API Failure begin_batch(PublisherCore& core, std::size_t most, bool is_first,
                              RawBatch<std::byte>& out) noexcept;
 /// Publishes the first `filled`, and gives back the rest.
 FLOE_API void end_batch(PublisherCore& core, std::size_t filled) noexcept;
@@ -72,9 +73,9 @@ FLOE_API Id id(const PublisherCore& core) noexcept;
 
 FLOE_API Failure take(SubscriberCore& core, RawSample& out) noexcept;
 FLOE_API Failure take(SubscriberCore& core, Timeout timeout, RawSample& out) noexcept;
-FLOE_API Failure begin_batch(SubscriberCore& core, std::size_t most,
+FLOE_API Failure begin_batch(SubscriberCore& core, std::size_t most, bool is_first,
                              RawBatch<const std::byte>& out) noexcept;
-/// Consumes the first `used`, and at least one.
+/// Consumes the first `used`, and leaves the rest unread.
 FLOE_API void end_batch(SubscriberCore& core, std::size_t used) noexcept;
 FLOE_API void give_back(SubscriberCore& core, std::uint32_t pin) noexcept;
 FLOE_API std::uint64_t lost(SubscriberCore& core) noexcept;
@@ -105,7 +106,10 @@ public:
         core_ = next;
         return *this;
     }
-    ~Endpoint() { reset(); }
+    // It keeps pointing there afterwards too: in a signal handler the core may stay open.
+    ~Endpoint() {
+        if (core_ != nullptr) close_core(core_);
+    }
 
     void reset() noexcept {
         if (core_ != nullptr) close_core(core_);

@@ -57,7 +57,7 @@ Result<std::size_t> in_batches(Core& core, std::size_t most, Visit visit) {
     std::size_t total = 0;
     while (total < most) {
         RawBatch<Byte> batch;
-        if (const Failure failure = begin_batch(core, most - total, batch)) {
+        if (const Failure failure = begin_batch(core, most - total, total == 0, batch)) {
             if (total == 0) return *failure;
             break;
         }

@@ -36,6 +36,13 @@ bool set_lock(int descriptor, int type, off_t start, off_t length = 1) noexcept 
     return fcntl(descriptor, F_OFD_SETLK, &lock) == 0;
 }
 
+/// The length of another's lock in the range, 0 if there is none, and nothing on an error.
+std::optional<off_t> held_length(int descriptor, off_t start, off_t length) noexcept {
+    struct flock lock = range(F_WRLCK, start, length);
+    if (fcntl(descriptor, F_OFD_GETLK, &lock) != 0) return std::nullopt;
+    return lock.l_type == F_UNLCK ? 0 : std::max<off_t>(lock.l_len, 1);
+}
+
 /// Makes the registry appear with its rights already set, so that a creator who dies half-way
 /// cannot lock other users out.
 Result<void> create_registry(const std::string& name, const Grant& grant) {
@@ -50,47 +57,45 @@ Result<void> create_registry(const std::string& name, const Grant& grant) {
 
 class FileLocks final : public DomainLocks {
 public:
-    FileLocks(const std::string& name, int access)
-        : name_(name), path_(path_of(name)), file_([&] { return open_file(access); }) {}
+    explicit FileLocks(const std::string& name) : file_(name) {}
     ~FileLocks() override { FileLocks::end_life(); }
 
     static Result<std::unique_ptr<DomainLocks>> open(const std::string& name, int access) {
-        auto locks = std::make_unique<FileLocks>(name, access);
-        const int reason = errno;
-        const auto facts = facts_of(locks->file_.get());
-        if (!facts) return object_error("open", name, reason);
-        locks->facts_ = *facts;
+        auto locks = std::make_unique<FileLocks>(name);
+        if (const int reason = locks->file_.open(access | O_NONBLOCK)) {
+            return object_error("open", name, reason);
+        }
         return std::unique_ptr<DomainLocks>(std::move(locks));
     }
 
-    const FileFacts& facts() const noexcept override { return facts_; }
-    bool was_unlinked() const noexcept override { return detail::was_unlinked(path_, facts_); }
-    bool remove() override { return remove_object(name_); }
+    const FileFacts& facts() const noexcept override { return file_.facts(); }
+    bool is_in_reach() const noexcept override { return file_.is_in_reach(); }
+    bool was_unlinked() const noexcept override { return file_.was_unlinked(); }
+    bool remove() override { return remove_object(file_.name()); }
 
     bool try_enter_door() noexcept override {
-        return set_lock(file_.get(), F_WRLCK, door_byte, getpid());
+        return set_lock(file_.descriptor(), F_WRLCK, door_byte, getpid());
     }
-    void leave_door() noexcept override { set_lock(file_.get(), F_UNLCK, door_byte, 0); }
+    void leave_door() noexcept override { set_lock(file_.descriptor(), F_UNLCK, door_byte, 0); }
     std::int64_t door_holder() const noexcept override {
-        return held_length(door_byte, 1).value_or(0);
+        return held_length(file_.descriptor(), door_byte, 1).value_or(0);
     }
 
     // The lock belongs to a description that only one mapped page refers to. So it ends exactly
     // with the address space: no stray `close` ends it, and no child or zombie prolongs it.
     Result<bool> begin_life(u32 slot) override {
-        const PrivateDescriptor own([&] { return open_file(O_RDWR); });
-        if (own.get() < 0) return object_error("open", name_, errno);
-        if (!is_this_file(own.get())) return object_error("open", name_, ENOENT);
-        if (!set_lock(own.get(), F_WRLCK, slot)) {
-            if (errno == EAGAIN) return false;
-            return object_error("lock", name_, errno);
+        const std::string& name = file_.name();
+        ObjectFile own(name);
+        if (const int reason = own.open(O_RDWR | O_NONBLOCK)) {
+            return object_error("open", name, reason);
         }
-        int reason = 0;
-        PrivateDescriptor::without_fork([&] {
-            anchor_ = mmap(nullptr, 1, PROT_NONE, MAP_SHARED, own.get(), 0);
-            if (anchor_ == MAP_FAILED || madvise(anchor_, 1, MADV_DONTFORK) != 0) reason = errno;
-        });
-        if (reason != 0) return object_error("map", name_, reason);
+        if (!own.facts().same_file(facts())) return object_error("open", name, ENOENT);
+        const int descriptor = own.descriptor();
+        if (!set_lock(descriptor, F_WRLCK, slot)) {
+            if (errno == EAGAIN) return false;
+            return object_error("lock", name, errno);
+        }
+        if (const int reason = map_anchor(descriptor)) return object_error("map", name, reason);
         return true;
     }
 
@@ -104,11 +109,13 @@ public:
 
     // The gate is a `flock`, which the kernel lists apart from the hundreds of life locks. File
     // locks are not fair, so whoever needs it alone first closes the turnstile.
-    bool enter_gate(Crossing crossing, Deadline deadline) noexcept override {
-        const int file = file_.get();
+    Result<bool> enter_gate(Crossing crossing, Deadline deadline) override {
+        const int file = gate_ = file_.descriptor();
+        if (file < 0) return object_error("lock", file_.name(), errno);
         if (crossing != Crossing::alone) {
             return poll_until(deadline, [&] {
-                return (crossing == Crossing::shared || held_length(turnstile_byte, 1) == 0) &&
+                return (crossing == Crossing::shared ||
+                        held_length(file, turnstile_byte, 1) == 0) &&
                        flock(file, LOCK_SH | LOCK_NB) == 0;
             });
         }
@@ -118,35 +125,28 @@ public:
         set_lock(file, F_UNLCK, turnstile_byte);
         return entered;
     }
-    void leave_gate() noexcept override { flock(file_.get(), LOCK_UN); }
+    void leave_gate() noexcept override { flock(gate_, LOCK_UN); }
 
 private:
-    int open_file(int access) const noexcept {
-        return ::open(path_.c_str(), access | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    /// Returns an `errno` value.
+    int map_anchor(int descriptor) noexcept {
+        const ForksHeld forks_held;
+        anchor_ = mmap(nullptr, 1, PROT_NONE, MAP_SHARED, descriptor, 0);
+        return anchor_ != MAP_FAILED && madvise(anchor_, 1, MADV_DONTFORK) == 0 ? 0 : errno;
     }
 
-    bool is_this_file(int descriptor) const noexcept {
-        const auto facts = facts_of(descriptor);
-        return facts && facts->same_file(facts_);
-    }
-
-    /// The length of another's lock in the range, 0 if there is none, and nothing on an error.
-    std::optional<off_t> held_length(off_t start, off_t length) const noexcept {
-        struct flock lock = range(F_WRLCK, start, length);
-        if (fcntl(file_.get(), F_OFD_GETLK, &lock) != 0) return std::nullopt;
-        return lock.l_type == F_UNLCK ? 0 : std::max<off_t>(lock.l_len, 1);
-    }
-
-    // If the application closed the descriptor, the answer may be about some other file.
+    // Asked twice, since the application may give the descriptor's number to another file between
+    // its check and its use.
     bool is_free(off_t start, off_t length) const noexcept {
-        return held_length(start, length) == 0 && is_this_file(file_.get());
+        for (int answers = 0; answers < 2; ++answers) {
+            if (held_length(file_.descriptor(), start, length) != 0) return false;
+        }
+        return true;
     }
 
-    std::string name_;
-    std::string path_;
-    FileFacts facts_{};
+    ObjectFile file_;
+    int gate_ = -1;  ///< The descriptor by which it was last entered.
     void* anchor_ = MAP_FAILED;
-    PrivateDescriptor file_;
 };
 
 }  // namespace

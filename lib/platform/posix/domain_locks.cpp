@@ -116,6 +116,7 @@ public:
     }
 
     const FileFacts& facts() const noexcept override { return object_->facts(); }
+    bool is_in_reach() const noexcept override { return object_->is_in_reach(); }
     bool was_unlinked() const noexcept override { return object_->was_unlinked(); }
 
     bool remove() override {
@@ -210,7 +211,7 @@ public:
         return false;
     }
 
-    bool enter_gate(Crossing /*crossing*/, Deadline /*deadline*/) noexcept override { return true; }
+    Result<bool> enter_gate(Crossing /*crossing*/, Deadline /*deadline*/) override { return true; }
     void leave_gate() noexcept override {}
 
 private:
