@@ -13,7 +13,8 @@ namespace floe {
 /// it, on any thread, gives the chunk back. It may outlive its subscriber and participant.
 ///
 /// Read through `*` and `->`; a slice through `data()`, `size()`, `begin()`, `end()` and `[]`;
-/// the user header through `header()`.
+/// the user header through `header()`. Keep it in a variable: on a temporary, `*`, `[]` and
+/// `header()` give copies of up to 4 KiB, and all else that reaches the bytes does not compile.
 template <class T, class Header = void>
 class Sample : public detail::View<detail::RawSample, T, Header> {
     using Base = detail::View<detail::RawSample, T, Header>;

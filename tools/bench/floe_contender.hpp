@@ -106,7 +106,8 @@ public:
 
         std::uint64_t wait() {
             await();
-            return counter_in(subscribers_.back().take()->data());
+            const auto sample = subscribers_.back().take();
+            return counter_in(sample->data());
         }
 
     private:

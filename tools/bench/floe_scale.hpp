@@ -221,7 +221,7 @@ public:
         return true;
     }
 
-    void pop() { check_counter(subscriber_.take().value()->counter, ++taken_); }
+    void pop() { check_counter((*subscriber_.take().value()).counter, ++taken_); }
 
 private:
     floe::Publisher<Message> publisher_;

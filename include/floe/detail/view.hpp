@@ -7,11 +7,19 @@
 
 namespace floe::detail {
 
+/// The most bytes that are copied out of a temporary sample, since the copy lies on the stack.
+inline constexpr std::size_t largest_implicit_copy = 4096;
+
 /// The typed access to a chunk that `Loan` and `Sample` share. It is const where `Raw` is.
+///
+/// A temporary sample gives its chunk back at the end of the statement, so no reference or pointer
+/// into it comes out: a small value is copied, and all else does not compile.
 template <class Raw, class T, class Header>
 class View {
+    static constexpr bool is_sample = std::is_same_v<Raw, RawSample>;
+
     template <class U>
-    using Const = std::conditional_t<std::is_same_v<Raw, RawSample>, const U, U>;
+    using Const = std::conditional_t<is_sample, const U, U>;
 
 public:
     using Value = Const<Element<T>>;
@@ -19,22 +27,22 @@ public:
     /// False once the handle was moved from or published.
     explicit operator bool() const noexcept { return raw_.core != nullptr; }
 
-    Value& operator*() const noexcept { return *operator->(); }
-    Value* operator->() const noexcept {
+    Value& operator*() const& noexcept { return *operator->(); }
+    Value* operator->() const& noexcept {
         static_assert(!is_slice<T>, "floe: read a slice through data(), size(), begin() or [].");
         return data();
     }
 
     /// The elements of a slice. A payload that is no slice is one element.
-    Value* data() const noexcept { return reinterpret_cast<Value*>(raw_.payload); }
+    Value* data() const& noexcept { return reinterpret_cast<Value*>(raw_.payload); }
     std::size_t size() const noexcept { return raw_.size / sizeof(Value); }
     bool empty() const noexcept { return raw_.size == 0; }
-    Value* begin() const noexcept { return data(); }
-    Value* end() const noexcept { return data() + size(); }
-    Value& operator[](std::size_t index) const noexcept { return data()[index]; }
+    Value* begin() const& noexcept { return data(); }
+    Value* end() const& noexcept { return data() + size(); }
+    Value& operator[](std::size_t index) const& noexcept { return data()[index]; }
 
     /// The user header. On an untyped endpoint, a pointer to its `header_size()` bytes.
-    decltype(auto) header() const noexcept {
+    decltype(auto) header() const& noexcept {
         static_assert(!std::is_void_v<Header>, "floe: this endpoint has no user header.");
         if constexpr (std::is_same_v<Header, AnyHeader>) {
             return static_cast<Const<std::byte>*>(raw_.header);
@@ -43,6 +51,25 @@ public:
         }
     }
     std::size_t header_size() const noexcept { return raw_.header_size; }
+
+    /// On a temporary sample these three give a copy, of up to `largest_implicit_copy` bytes.
+    decltype(auto) operator*() const&& noexcept { return from_temporary(**this); }
+    decltype(auto) operator[](std::size_t index) const&& noexcept {
+        return from_temporary((*this)[index]);
+    }
+    decltype(auto) header() const&& noexcept {
+        if constexpr (std::is_same_v<Header, AnyHeader>) {
+            return into_temporary(header());
+        } else {
+            return from_temporary(header());
+        }
+    }
+
+    /// On a temporary sample these do not compile.
+    Value* operator->() const&& noexcept { return into_temporary(operator->()); }
+    Value* data() const&& noexcept { return into_temporary(data()); }
+    Value* begin() const&& noexcept { return into_temporary(begin()); }
+    Value* end() const&& noexcept { return into_temporary(end()); }
 
 protected:
     friend struct Access;
@@ -58,6 +85,21 @@ protected:
     }
 
     Raw raw_{};
+
+private:
+    template <class U>
+    static std::conditional_t<is_sample, std::decay_t<U>, U&> from_temporary(U& value) noexcept {
+        if constexpr (is_sample && (std::is_array_v<U> || sizeof(U) > largest_implicit_copy)) {
+            refuse_temporary<U>();
+        }
+        return value;
+    }
+
+    template <class U>
+    static U* into_temporary(U* pointer) noexcept {
+        if constexpr (is_sample) refuse_temporary<U>();
+        return pointer;
+    }
 };
 
 }  // namespace floe::detail
