@@ -60,11 +60,7 @@ public:
     Result<void> emplace(Arguments&&... arguments) {
         static_assert(!detail::is_slice<T>, "floe: a slice needs publish_with(count, fill).");
         return send(borrow(1, [&](void* payload) {
-            if constexpr (std::is_constructible_v<T, Arguments...>) {
-                ::new (payload) T(std::forward<Arguments>(arguments)...);
-            } else {
-                ::new (payload) T{std::forward<Arguments>(arguments)...};
-            }
+            detail::construct<T>(payload, std::forward<Arguments>(arguments)...);
         }));
     }
 
@@ -90,10 +86,10 @@ public:
     }
 
     /// Publishes `count` samples, up to 64 at a time, which is quicker for small ones. It calls
-    /// `fill(index, payload)` or, with a user header, `fill(index, payload, header)`, which must not
-    /// use this publisher. It waits up to `max_block` in all, and returns how many it published:
-    /// call it again for the rest. It fails like `loan` and `publish` if it published none, but
-    /// `max_loans` does not apply. If `fill` throws, the samples before are published.
+    /// `fill(index, payload)` or, with a user header, `fill(index, payload, header)`, which must
+    /// not use this publisher. It waits up to `max_block` in all, and returns how many it
+    /// published: call it again for the rest. It fails like `loan` and `publish` if it published
+    /// none, but `max_loans` does not apply. If `fill` throws, the samples before are published.
     template <class Fill>
     Result<std::size_t> publish_batch(std::size_t count, Fill&& fill) {
         static_assert(!detail::is_slice<T>, "floe: a batch needs a type of fixed size.");

@@ -40,6 +40,8 @@ void use_topics(const floe::Participant& self) {
     auto listener = self.listener().value();
     listener.attach(in, [] {}).value();
     listener.detach(in);
+    set.attach(in, [&] { self.shutdown(); }).value();
+    set.run().value();
 }
 
 void use_calls(const floe::Participant& self) {
@@ -47,6 +49,7 @@ void use_calls(const floe::Participant& self) {
     auto client = self.client<char[], int>("s").value();
     server.respond(server.take().value(), "a", 1, floe::Then::more).value();
     server.respond(server.loan(server.take(1s).value(), 1).value()).value();
+    static_cast<void>(server.is_abandoned(server.take().value().header()));
     client.send("a", 1).value().take().value();
     client.call(client.loan(1).value(), 1s).value();
     self.client<int, int>("s").value().call(1, 1s).value();
@@ -56,7 +59,16 @@ void use_calls(const floe::Participant& self) {
 bool use_containers() {
     floe::FixedVector<int, 4> numbers;
     floe::FixedString<4> text = "ab";
-    return numbers.push_back(1) && numbers.resize(2) && text.append("c") && numbers == numbers &&
+    floe::FixedVector<floe::FixedString<4>, 3> words = {"a", "b"};
+    words.erase(words.begin());
+    text = {};
+    text = "ab";
+    const auto count = [&] { return words.size(); };
+    const auto twice = [](std::size_t size) { return floe::Result<std::size_t>(2 * size); };
+    const auto recover = [](const floe::Error&) { return floe::Result<std::size_t>(0); };
+    return words.emplace_back("c").transform(count).and_then(twice).or_else(recover).value() == 4 &&
+           words.insert(words.end(), text) && *words.back().c_str() == 'a' &&
+           numbers.push_back(1) && numbers.resize(2) && text.append("c") && numbers == numbers &&
            text == floe::FixedString<4>("abc") && text != "x";
 }
 

@@ -3,11 +3,11 @@
 // Making loans and samples. The core writes into the result itself, since a copy would wait for
 // the core's stores to shared memory.
 
-#include <cstring>
 #include <memory>
 #include <new>
 #include <type_traits>
 
+#include "floe/detail/copy.hpp"
 #include "floe/loan.hpp"
 #include "floe/sample.hpp"
 
@@ -32,9 +32,7 @@ auto default_initialised(std::size_t count) noexcept {
 
 template <class Value>
 auto copied_from(const Value* values, std::size_t count) noexcept {
-    return [values, count](void* payload) {
-        if (count != 0) std::memcpy(payload, values, count * sizeof(Value));
-    };
+    return [values, count](void* payload) { copy_used(payload, values, count); };
 }
 
 /// A loan that `fetch(raw)` gives, and `construct(payload)` fills.
