@@ -36,7 +36,7 @@ public:
         if (options.connectOnCreate) open();
     }
 
-    ~IoxClient() override { detach(); }
+    ~IoxClient() override { leave_reactors(); }
 
     iox_ConnectionState connection() noexcept {
         if (state() == State::closed) return ConnectionState_NOT_CONNECTED;

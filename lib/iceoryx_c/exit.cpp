@@ -20,8 +20,8 @@ struct ThreadLife {
 
 }  // namespace
 
-std::unique_lock<std::mutex> lock_at_exit(std::mutex& mutex) noexcept {
-    std::unique_lock lock(mutex, std::try_to_lock);
+Lock lock_at_exit(Mutex& mutex) noexcept {
+    Lock lock(mutex, std::try_to_lock);
     for (int tries = 0; !lock && tries < 2000; ++tries) {
         std::this_thread::sleep_for(std::chrono::microseconds(100));
         static_cast<void>(lock.try_lock());

@@ -4,12 +4,13 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
+
+#include "mutex.hpp"
 
 namespace floe::iox {
 
 /// Gives up after a moment, since `exit` may have interrupted the very call that holds `mutex`.
-std::unique_lock<std::mutex> lock_at_exit(std::mutex& mutex) noexcept;
+Lock lock_at_exit(Mutex& mutex) noexcept;
 
 /// The thread that an endpoint last gave a chunk to. At exit, chunks that a running thread may be
 /// using must stay mapped.

@@ -117,9 +117,9 @@ iox_ChunkReceiveResult Inbox::take(const void*& payload) noexcept {
     const Lock lock(mutex_);
     retry_if_refused();
     if (held_.size() == most_held) {
-        return aside_.empty() && unread() == 0
-                   ? ChunkReceiveResult_NO_CHUNK_AVAILABLE
-                   : ChunkReceiveResult_TOO_MANY_CHUNKS_HELD_IN_PARALLEL;
+        if (aside_.empty() && unread() == 0) return ChunkReceiveResult_NO_CHUNK_AVAILABLE;
+        was_held_back_ = true;
+        return ChunkReceiveResult_TOO_MANY_CHUNKS_HELD_IN_PARALLEL;
     }
     trim_aside();
     ChunkSample sample;
@@ -136,7 +136,11 @@ iox_ChunkReceiveResult Inbox::take(const void*& payload) noexcept {
 
 void Inbox::release(const void* payload) noexcept {
     const Lock lock(mutex_);
-    held_.remove(payload);
+    const bool was_at_limit = held_.size() == most_held;
+    if (!held_.remove(payload) || !was_at_limit) return;
+    // The chunk that a take had to leave is an event again.
+    if (std::exchange(was_held_back_, false)) ++arrived_;
+    nudge();
 }
 
 void Inbox::release_queued() noexcept {
@@ -169,6 +173,11 @@ bool Inbox::look() noexcept {
 bool Inbox::has_data() noexcept {
     const Lock lock(mutex_);
     return look();
+}
+
+bool Inbox::can_take() noexcept {
+    const Lock lock(mutex_);
+    return look() && held_.size() < most_held;
 }
 
 bool Inbox::take_event() noexcept {

@@ -37,8 +37,9 @@ public:
     void release_queued() noexcept;
     /// Whether a chunk was lost since the last call.
     bool take_loss() noexcept;
+    bool has_data() noexcept;
 
-    bool has_data() noexcept override;
+    bool can_take() noexcept override;
     bool take_event() noexcept override;
     void leave() noexcept override;
 
@@ -68,6 +69,7 @@ private:
     std::uint64_t lost_ = 0;
     std::uint64_t arrivals_told_ = 0;
     std::uint64_t losses_told_ = 0;
+    bool was_held_back_ = false;  ///< Whether the limit of held chunks has kept a chunk waiting.
     Complaints complaints_;
 };
 

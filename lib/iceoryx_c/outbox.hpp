@@ -1,6 +1,5 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,14 +42,12 @@ public:
     void leave() noexcept;
 
 private:
-    using Lock = std::unique_lock<std::mutex>;
-
     bool offered() const noexcept { return publisher_ && publisher_->is_offered(); }
     Result<void> publish_backlog() noexcept;
 
     Settings settings_;
     Id id_;
-    std::mutex mutex_;
+    Mutex mutex_;
     std::optional<Publisher<ChunkWord[]>> publisher_;  ///< Until the process exits.
     Ledger<ChunkLoan> loans_{most_loans};
     /// The history of the time without an offer, oldest first. floe publishes nothing then.

@@ -40,28 +40,34 @@ Reactor::Outcome Reactor::attach(Attachment attachment) noexcept {
         return std::find_if(attachments_.begin(), attachments_.end(),
                             [](const Attachment& one) { return one.source == nullptr; });
     };
-    Lock lock(mutex_);
-    if (const Source::Route route = source.route(); route.reactor) {
-        if (route.reactor.get() == this && attachments_[route.place].watch == attachment.watch) {
-            return Outcome::duplicate;
-        }
-        if (vacancy() == attachments_.end()) return Outcome::full;
-        lock.unlock();
-        source.detach();
-        lock.lock();
-    }
-    if (!set_) return Outcome::closed;
-    const auto slot = vacancy();
-    if (slot == attachments_.end()) return Outcome::full;
-
     attachment.source = &source;
     attachment.kind = source.kind();
-    *slot = attachment;
-    source.take_event();  // What happened before does not count.
-    source.set_route(
-        {shared_from_this(), set_, static_cast<std::uint64_t>(slot - attachments_.begin())});
-    source.nudge();  // Its state may hold already.
-    return Outcome::attached;
+    // Repeated when another thread, or a callback, has attached the source meanwhile.
+    for (Lock lock(mutex_);;) {
+        if (const Source::Route route = source.route(); route.reactor) {
+            if (route.reactor.get() == this &&
+                attachments_[route.place].watch == attachment.watch) {
+                return Outcome::duplicate;
+            }
+            if (vacancy() == attachments_.end()) return Outcome::full;
+            lock.unlock();
+            route.reactor->detach(source);
+            lock.lock();
+        }
+        if (!set_) return Outcome::closed;
+        const auto slot = vacancy();
+        if (slot == attachments_.end()) return Outcome::full;
+
+        source.take_event();  // What happened before does not count.
+        const auto place = static_cast<std::uint64_t>(slot - attachments_.begin());
+        const Source::Connection connection = source.connect({shared_from_this(), set_, place});
+        if (connection == Source::Connection::ending) return Outcome::closed;
+        if (connection == Source::Connection::made) {
+            *slot = attachment;
+            source.nudge();  // Its state may hold already.
+            return Outcome::attached;
+        }
+    }
 }
 
 void Reactor::detach(Source& source) noexcept {
@@ -70,10 +76,19 @@ void Reactor::detach(Source& source) noexcept {
         // The rest stays, for a notification that the program still has.
         attachments_[route.place].source = nullptr;
         attachments_[route.place].reported = false;
-        source.set_route({});
+        source.disconnect(running_ == &source);
     }
-    if (std::this_thread::get_id() == caller_) return;
-    idle_.wait(lock, [&] { return running_ != &source; });
+    if (running_ == &source) await_callback(lock);
+}
+
+// In slices, since the next callback may get `calling_` first, and may be waiting for this thread.
+void Reactor::await_callback(Lock& lock) noexcept {
+    if (running_ == nullptr || std::this_thread::get_id() == caller_) return;
+    for (const std::uint64_t ended = calls_ended_; calls_ended_ == ended;) {
+        lock.unlock();
+        calling_.boost_holder();
+        lock.lock();
+    }
 }
 
 std::uint64_t Reactor::size() noexcept {
@@ -102,10 +117,11 @@ Attachment::Time Reactor::examine() noexcept {
         }
         one.quiet_until = {};
         const bool is_state = one.watch == Attachment::Watch::state;
-        one.reported = is_state ? one.source->has_data() : one.source->take_event();
+        one.reported = is_state ? one.source->can_take() : one.source->take_event();
+        one.reported = std::exchange(one.postponed, false) || one.reported;
         if (one.reminder != Attachment::Time() && (one.reported || Clock::now() >= one.reminder)) {
             one.reminder = {};
-            one.reported = one.reported || one.source->has_data();
+            one.reported = one.reported || one.source->can_take();
         }
         const bool reminds = one.reminder != Attachment::Time();
         if (reminds) due = std::min(due, one.reminder);
@@ -127,7 +143,7 @@ void Reactor::wait(Lock& lock, Timeout timeout) noexcept {
         const auto ready = set.wait(nap);
         lock.lock();
         sleeping_ = false;
-        if (is_interrupted()) return idle_.notify_all();
+        if (is_interrupted()) return;
         if (ready) {
             for (const Ready::Entry& entry : *ready) add_candidate(entry.tag);
         } else if (ready.error().code() != Errc::timed_out) {
@@ -139,9 +155,19 @@ void Reactor::wait(Lock& lock, Timeout timeout) noexcept {
     }
 }
 
-const std::vector<Attachment*>& Reactor::wait(Timeout timeout) noexcept {
+const std::vector<Attachment*>& Reactor::wait(Timeout timeout, std::uint64_t room) noexcept {
     Lock lock(mutex_);
     wait(lock, timeout);
+    if (room == 0 || found_.size() <= room) return found_;
+    std::sort(found_.begin(), found_.end(), [](const Attachment* a, const Attachment* b) {
+        return std::pair(a->turn, a) < std::pair(b->turn, b);
+    });
+    for (std::size_t at = 0; at < found_.size(); ++at) {
+        Attachment& one = *found_[at];
+        if (at < room) one.turn = ++turns_;
+        one.postponed = at >= room && one.watch == Attachment::Watch::event;
+        if (one.postponed) add_candidate(static_cast<std::uint64_t>(&one - attachments_.data()));
+    }
     return found_;
 }
 
@@ -175,11 +201,12 @@ void Reactor::run_callbacks() noexcept {
             if (!one->reported || is_interrupted()) continue;
             const Callback callback = one->callback;
             running_ = one->source;
+            const Lock calling(calling_);
             lock.unlock();
             callback();
             lock.lock();
             running_ = nullptr;
-            idle_.notify_all();
+            ++calls_ended_;
         }
     }
     caller_ = {};
@@ -197,9 +224,15 @@ bool Reactor::is_idle() const noexcept {
 void Reactor::close() noexcept {
     interrupt();
     Lock lock(mutex_);
-    idle_.wait(lock, [this] { return is_idle(); });
+    await_callback(lock);
+    while (sleeping_) {
+        lock.unlock();
+        std::this_thread::sleep_for(std::chrono::microseconds(100));
+        lock.lock();
+    }
     for (Attachment& one : attachments_) {
-        if (one.source != nullptr) std::exchange(one.source, nullptr)->set_route({});
+        if (one.source != nullptr) one.source->disconnect(running_ == one.source);
+        one.source = nullptr;
     }
     set_.reset();
 }
@@ -207,7 +240,7 @@ void Reactor::close() noexcept {
 bool Reactor::close_at_exit() noexcept {
     interrupt();
     // A callback may be waiting for the very thread that exits, and so may whoever takes the mutex
-    // next. So `idle_` is of no use: it takes the mutex back however long that lasts.
+    // next.
     const Attachment::Time deadline = Clock::now() + std::chrono::seconds(1);
     Lock lock = lock_at_exit(mutex_);
     while (lock && !is_idle()) {
@@ -218,7 +251,7 @@ bool Reactor::close_at_exit() noexcept {
     }
     if (!lock) return false;
     for (Attachment& one : attachments_) {
-        if (one.source != nullptr) std::exchange(one.source, nullptr)->clear_route_at_exit();
+        if (one.source != nullptr) std::exchange(one.source, nullptr)->disconnect_at_exit();
     }
     set_.reset();
     return true;

@@ -3,7 +3,6 @@
 #include <array>
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <thread>
 #include <vector>
 
@@ -28,7 +27,9 @@ struct Attachment {
     // The reactor fills these.
     Source* source = nullptr;
     Source::Kind kind = Source::Kind::subscriber;
-    bool reported = false;  ///< By the last wait, and not to an earlier tenant of its place.
+    bool reported = false;   ///< By the last wait, and not to an earlier tenant of its place.
+    bool postponed = false;  ///< Its event did not fit the last wait's array.
+    std::uint64_t turn = 0;  ///< When it last did fit, among more than the array held.
 };
 
 /// What wait sets and listeners share. One thread waits, and any may attach, detach and close.
@@ -45,8 +46,8 @@ public:
     std::uint64_t size() noexcept;
 
     /// Sleeps until something is to be reported. Empty after a timeout or `interrupt`. The result
-    /// lasts until the next wait.
-    const std::vector<Attachment*>& wait(Timeout timeout) noexcept;
+    /// lasts until the next wait. Those past the first `room` of it come first next time.
+    const std::vector<Attachment*>& wait(Timeout timeout, std::uint64_t room) noexcept;
     /// Waits and runs callbacks until `interrupt`.
     void run_callbacks() noexcept;
 
@@ -59,11 +60,10 @@ public:
     bool close_at_exit() noexcept;
 
 private:
-    using Lock = std::unique_lock<std::mutex>;
-
     // Pairs with the store in `interrupt`.
     bool is_interrupted() const noexcept { return interrupted_.load(std::memory_order_acquire); }
     bool is_idle() const noexcept;
+    void await_callback(Lock& lock) noexcept;
     void add_candidate(std::uint64_t place) noexcept;
     /// Fills `found_`, and returns when the next timed attachment is due.
     Attachment::Time examine() noexcept;
@@ -76,18 +76,21 @@ private:
     std::atomic<bool> interrupted_{false};
     Trigger interruption_ = or_die(Trigger::create());
 
-    std::mutex mutex_;
+    Mutex mutex_;
     std::shared_ptr<WaitSet> set_;  ///< Until it is closed.
     std::array<Attachment, most_attachments> attachments_;
     std::vector<std::uint64_t> candidates_;  ///< Places to look at. All others will ring.
     std::vector<Attachment*> found_;
+    std::uint64_t turns_ = 0;
     Linger linger_;
     std::uint32_t sends_seen_ = 0;
 
     bool sleeping_ = false;
     const Source* running_ = nullptr;  ///< Whose callback runs.
     std::thread::id caller_;           ///< Of callbacks.
-    std::condition_variable idle_;     ///< Tells when a sleep or callback has ended.
+    std::uint64_t calls_ended_ = 0;
+    /// Held through each callback, so that whoever waits for one lends it their priority.
+    Mutex calling_;
 };
 
 }  // namespace floe::iox

@@ -17,11 +17,12 @@ namespace {
 struct Runtime {
     std::atomic<pid_t> process{0};  ///< A forked child must leave its parent's handles be.
 
-    std::mutex mutex;  ///< Taken after any other.
+    Mutex mutex;  ///< Taken after any other.
     std::string name;
     std::shared_ptr<const Participant> participant;
+    std::weak_ptr<Listener> janitor;
 
-    std::mutex handles_mutex;  ///< Taken before any other.
+    Mutex handles_mutex;  ///< Taken before any other.
     std::unordered_set<Handle*> handles;
 };
 
@@ -70,6 +71,18 @@ std::shared_ptr<const Participant> participant() noexcept {
     return state.participant;
 }
 
+std::shared_ptr<Listener> janitor() noexcept {
+    const auto member = participant();
+    Runtime& state = runtime();
+    const std::lock_guard lock(state.mutex);
+    auto listener = state.janitor.lock();
+    if (!listener) {
+        listener = std::make_shared<Listener>(or_die(member->listener({"floe-janitor", 0, {}})));
+    }
+    state.janitor = listener;
+    return listener;
+}
+
 Limits domain_limits() noexcept {
     Runtime& state = runtime();
     const std::lock_guard lock(state.mutex);
@@ -108,6 +121,7 @@ void iox_runtime_init(const char* name) {
     const pid_t before = state.process.exchange(getpid(), std::memory_order_relaxed);
     if (before == getpid()) return;
     if (before != 0) state.handles.clear();
+    state.janitor.reset();
     state.name = name;
     join(state);
 }

@@ -31,11 +31,22 @@ public:
                                         most_requests))),
           service_(std::move(service)),
           terms_(terms_of(options)),
-          claim_(claim_service(service_, terms_)) {
+          claim_(claim_service(service_, terms_)),
+          clients_(or_die(participant()->discovery(client_pattern()))) {
+        const auto on_change = [this, &changes = *clients_] {
+            while (changes.take()) continue;
+            forget_gone_clients();
+        };
+        if (const auto attached = janitor_->attach(*clients_, on_change); !attached) {
+            die(attached.error().message());
+        }
         if (options.offerOnCreate) offer();
     }
 
-    ~IoxServer() override { detach(); }
+    ~IoxServer() override {
+        leave_reactors();
+        clients_.reset();
+    }
 
     const Service& service() const noexcept { return service_; }
 
@@ -59,7 +70,7 @@ public:
     bool has_clients() noexcept {
         if (!is_offered()) return false;
         const std::string prefix = response_prefix(service_);
-        const auto found = or_die(participant()->find(literal_pattern(prefix) + '*'));
+        const auto found = or_die(participant()->find(client_pattern()));
         return std::any_of(found.begin(), found.end(), [&](const EndpointInfo& one) {
             const auto client = std::strtoull(one.topic.c_str() + prefix.size(), nullptr, 10);
             return one.role == Role::subscriber && terms_.suit(Terms::from_bits(client));
@@ -70,23 +81,31 @@ public:
                               void*& payload) noexcept {
         if (request == nullptr) return AllocationResult_INVALID_PARAMETER_FOR_REQUEST_HEADER;
         const CallHeader asked = *call_header_of(request);
-        const Lock lock(mutex_);
+        Lock lock(mutex_);
         std::shared_ptr<Outbox> outbox = open_outbox(asked.client);
         if (!outbox) return AllocationResult_UNDEFINED_ERROR;
         const iox_AllocationResult result =
             loan_call(*outbox, {asked.client, asked.sequence}, size, alignment, payload);
-        if (result == AllocationResult_SUCCESS) responses_.add(payload, std::move(outbox));
+        if (result == AllocationResult_SUCCESS) {
+            responses_.add(payload, std::move(outbox));
+        } else {
+            lock.unlock();
+            let_go(std::move(outbox));
+        }
         return result;
     }
 
     iox_ServerSendResult send(const void* payload) noexcept {
-        const auto outbox = take_back(payload);
+        auto outbox = take_back(payload);
         if (!outbox) return ServerSendResult_INVALID_RESPONSE;
         if (const bool offered = is_offered(); !offered || !outbox->has_subscribers()) {
             outbox->release(payload);
+            let_go(std::move(outbox));
             return offered ? ServerSendResult_CLIENT_NOT_AVAILABLE : ServerSendResult_NOT_OFFERED;
         }
-        switch (outbox->send(payload)) {
+        const Outbox::Outcome outcome = outbox->send(payload);
+        let_go(std::move(outbox));
+        switch (outcome) {
             case Outbox::Outcome::sent: break;
             case Outbox::Outcome::not_loaned: return ServerSendResult_INVALID_RESPONSE;
             case Outbox::Outcome::dropped: return ServerSendResult_UNDEFINED_ERROR;
@@ -95,11 +114,16 @@ public:
     }
 
     void release_response(const void* payload) noexcept {
-        if (const auto outbox = take_back(payload)) outbox->release(payload);
+        auto outbox = take_back(payload);
+        if (!outbox) return;
+        outbox->release(payload);
+        let_go(std::move(outbox));
     }
 
     void leave() noexcept override {
         Inbox::leave();
+        clients_.reset();
+        janitor_.reset();
         const Lock lock = lock_at_exit(mutex_);
         if (!lock) return;
         claim_.reset();
@@ -108,6 +132,26 @@ public:
     }
 
 private:
+    std::string client_pattern() const { return literal_pattern(response_prefix(service_)) + '*'; }
+
+    /// An outbox that is shared has a loan out, or is sending and may be blocked.
+    void forget_gone_clients() noexcept {
+        const Lock lock(mutex_);
+        for (auto one = outboxes_.begin(); one != outboxes_.end();) {
+            const bool needed = one->second.use_count() > 1 || one->second->has_subscribers();
+            one = needed ? std::next(one) : outboxes_.erase(one);
+        }
+    }
+
+    /// After a loan has ended. The janitor has spared its outbox if the client went meanwhile.
+    void let_go(std::shared_ptr<Outbox>&& outbox) noexcept {
+        Lock lock(mutex_);
+        const bool has_client = outbox->has_subscribers();
+        outbox.reset();
+        lock.unlock();
+        if (!has_client) forget_gone_clients();
+    }
+
     /// The outbox that loaned `payload`, which the caller must send or release. Else null.
     std::shared_ptr<Outbox> take_back(const void* payload) noexcept {
         const Lock lock(mutex_);
@@ -119,12 +163,6 @@ private:
             return found->second;
         }
         if (!claim_) return nullptr;
-        // Each new client clears away those that have gone. A shared one has a loan out, or is
-        // sending and may be blocked.
-        for (auto one = outboxes_.begin(); one != outboxes_.end();) {
-            const bool needed = one->second.use_count() > 1 || one->second->has_subscribers();
-            one = needed ? std::next(one) : outboxes_.erase(one);
-        }
         auto opened = Outbox::open(response_prefix(service_) + std::to_string(client),
                                    {0, true, terms_.waits});
         if (opened) return outboxes_[client] = std::move(*opened);
@@ -137,6 +175,9 @@ private:
     std::optional<UntypedPublisher> claim_;                      ///< Until the process exits.
     std::map<std::uint64_t, std::shared_ptr<Outbox>> outboxes_;  ///< By the client's address.
     Ledger<std::shared_ptr<Outbox>> responses_{most_loans};      ///< Where each loan is from.
+    std::shared_ptr<Listener> janitor_ = janitor();
+    std::optional<Discovery>
+        clients_;  ///< So that a client's end is noticed while the server sleeps.
 };
 
 }  // namespace

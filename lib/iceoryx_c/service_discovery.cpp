@@ -42,7 +42,7 @@ class IoxServiceDiscovery final : public Source {
 public:
     IoxServiceDiscovery()
         : Source(Kind::service_discovery), changes_(or_die(participant()->discovery())) {}
-    ~IoxServiceDiscovery() override { detach(); }
+    ~IoxServiceDiscovery() override { leave_reactors(); }
 
     bool take_event() noexcept override {
         const Lock lock(mutex_);

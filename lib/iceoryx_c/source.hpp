@@ -1,8 +1,8 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
+#include <vector>
 
 #include "exit.hpp"
 #include "floe/trigger.hpp"
@@ -14,7 +14,7 @@ namespace floe::iox {
 class Reactor;
 
 /// What a wait set or listener can watch. It is attached to one at a time. floe's wait set only
-/// says when to look; `has_data` and `take_event` say what iceoryx would report.
+/// says when to look; `can_take` and `take_event` say what iceoryx would report.
 class Source : public Handle {
 public:
     enum class Kind { subscriber, client, server, user_trigger, service_discovery };
@@ -29,25 +29,29 @@ public:
     explicit Source(Kind kind) noexcept : kind_(kind) {}
     Kind kind() const noexcept { return kind_; }
 
-    /// Its state.
-    virtual bool has_data() noexcept { return false; }
+    /// Its state: whether a take would give a chunk.
+    virtual bool can_take() noexcept { return false; }
     /// Whether its event has happened since the last call.
     virtual bool take_event() noexcept = 0;
 
     Route route() noexcept;
-    /// For its reactor alone. An empty route disconnects it.
-    void set_route(Route route) noexcept;
-    /// The same with an empty route, unless a call that `exit` has interrupted is in the way.
-    void clear_route_at_exit() noexcept;
-    /// Waits for its running callback. The destructor of a final class starts with this.
-    void detach() noexcept;
+
+    // These are for reactors, with their mutex held.
+    enum class Connection { made, taken, ending };
+    Connection connect(Route route) noexcept;
+    /// With `is_being_called`, that reactor's callback for it is still running.
+    void disconnect(bool is_being_called) noexcept;
+    /// Only drops the route, since a call that `exit` has interrupted may hold floe's wait set.
+    void disconnect_at_exit() noexcept;
+
+    /// Detaches it for good, and waits for its running callbacks. The destructor of a final class
+    /// starts with this.
+    void leave_reactors() noexcept;
 
     /// Makes its reactor look. Safe in a signal handler.
     void nudge() const noexcept { nudge_.fire(); }
 
 protected:
-    using Lock = std::unique_lock<std::mutex>;
-
     /// Calls `wire` for each floe source of its own, with `mutex_` held.
     virtual void wire_all(bool /*on*/) noexcept {}
 
@@ -65,14 +69,14 @@ protected:
     }
 
     /// Taken after a reactor's mutex, never before.
-    std::mutex mutex_;
+    Mutex mutex_;
 
 private:
-    /// Leaves the old route in `route`.
-    void swap_route(Route& route) noexcept;
-
     Kind kind_;
     Route route_;
+    /// Those that it has left during its callback, which may still be running.
+    std::vector<std::weak_ptr<Reactor>> earlier_;
+    bool is_ending_ = false;
     Trigger nudge_ = or_die(Trigger::create());
 };
 

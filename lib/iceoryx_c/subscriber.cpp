@@ -21,7 +21,7 @@ struct IoxSubscriber final : Inbox {
         if (options.subscribeOnCreate) open();
     }
 
-    ~IoxSubscriber() override { detach(); }
+    ~IoxSubscriber() override { leave_reactors(); }
 
     Service service;
 };

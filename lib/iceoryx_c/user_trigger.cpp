@@ -9,7 +9,7 @@ namespace {
 
 struct IoxUserTrigger final : Source {
     IoxUserTrigger() noexcept : Source(Kind::user_trigger) {}
-    ~IoxUserTrigger() override { detach(); }
+    ~IoxUserTrigger() override { leave_reactors(); }
 
     // Pairs with the store in `iox_user_trigger_trigger`.
     bool take_event() noexcept override { return fired.exchange(false, std::memory_order_acquire); }

@@ -32,7 +32,7 @@ void unwatch(iox_ws_t self, void* source) noexcept {
 
 uint64_t wait_for(iox_ws_t self, Timeout timeout, iox_notification_info_t* out, uint64_t capacity,
                   uint64_t* missed) noexcept {
-    const std::vector<Attachment*>& found = reactor_of(self).wait(timeout);
+    const std::vector<Attachment*>& found = reactor_of(self).wait(timeout, capacity);
     const uint64_t count = std::min<uint64_t>(found.size(), capacity);
     for (std::size_t at = 0; at < count; ++at) {
         (&output(out))[at] = reinterpret_cast<iox_notification_info_t>(found[at]);

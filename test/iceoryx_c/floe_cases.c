@@ -1,8 +1,10 @@
 // Where the drop-in differs from iceoryx, or iceoryx aborts. Those named `fatal_` must abort.
 
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -176,6 +178,100 @@ static void exit_from_a_signal_handler_in_a_wait_does_not_hang(void) {
     start();  // Cleans up after them.
 }
 
+static void a_subscriber_at_its_limit_is_not_ready_until_a_release(void) {
+    start();
+    iox_pub_t pub = make_pub("e", NULL);
+    iox_sub_t sub = make_sub("e", NULL);
+    iox_ws_t set = make_wait_set();
+    const void* held = NULL;
+    for (uint32_t count = iox_cfg_max_chunks_held_per_subscriber_simultaneously(); count != 0;
+         --count) {
+        publish(pub, 1);
+        CHECK(iox_sub_take_chunk(sub, &held) == ChunkReceiveResult_SUCCESS);
+    }
+    for (int is_state = 0; is_state < 2; ++is_state) {
+        CHECK((is_state
+                   ? iox_ws_attach_subscriber_state(set, sub, SubscriberState_HAS_DATA, 0, NULL)
+                   : iox_ws_attach_subscriber_event(set, sub, SubscriberEvent_DATA_RECEIVED, 0,
+                                                    NULL)) == WaitSetResult_SUCCESS);
+        publish(pub, 2);
+        poll_wait_set(set, NULL);
+        const void* refused = NULL;
+        CHECK(iox_sub_take_chunk(sub, &refused) ==
+              ChunkReceiveResult_TOO_MANY_CHUNKS_HELD_IN_PARALLEL);
+        CHECK(poll_wait_set(set, NULL) == 0);
+        iox_sub_release_chunk(sub, held);
+        CHECK(poll_wait_set(set, NULL) == 1);
+        CHECK(iox_sub_take_chunk(sub, &held) == ChunkReceiveResult_SUCCESS);
+    }
+}
+
+static void notifications_that_do_not_fit_come_next(void) {
+    start();
+    iox_ws_t set = make_wait_set();
+    iox_pub_t pub = make_pub("e", NULL);
+    for (uint64_t id = 0; id < 2; ++id) {
+        CHECK(iox_ws_attach_subscriber_state(set, make_sub("e", NULL), SubscriberState_HAS_DATA, id,
+                                             NULL) == WaitSetResult_SUCCESS);
+    }
+    iox_user_trigger_t trigger = make_trigger();
+    CHECK(iox_ws_attach_user_trigger_event(set, trigger, 2, NULL) == WaitSetResult_SUCCESS);
+    publish(pub, 1);
+    iox_user_trigger_trigger(trigger);
+    for (uint64_t id = 0; id < 4; ++id) {
+        iox_notification_info_t info = NULL;
+        uint64_t missed = 0;
+        CHECK(iox_ws_wait(set, &info, 1, &missed) == 1);
+        CHECK(iox_notification_info_get_notification_id(info) == id % 3);
+    }
+}
+
+static iox_listener_t ring[3];
+static atomic_int hops;
+static atomic_int hopping;
+
+static void hop(iox_user_trigger_t trigger) {
+    ++hopping;
+    iox_listener_attach_user_trigger_event(ring[++hops % 3], trigger, hop);
+    iox_user_trigger_trigger(trigger);
+    usleep(50);
+    --hopping;
+}
+
+static void a_source_that_circles_between_listeners_may_be_destroyed(void) {
+    start();
+    for (int index = 0; index < 3; ++index) ring[index] = make_listener();
+    for (int round = 0; round < 200; ++round) {
+        iox_user_trigger_t trigger = make_trigger();
+        hops = 0;
+        CHECK(iox_listener_attach_user_trigger_event(ring[0], trigger, hop) ==
+              ListenerResult_SUCCESS);
+        iox_user_trigger_trigger(trigger);
+        EVENTUALLY(hops > round % 5);
+        iox_user_trigger_deinit(trigger);
+        CHECK(hopping == 0);
+    }
+    CHECK(iox_listener_size(ring[0]) + iox_listener_size(ring[1]) + iox_listener_size(ring[2]) ==
+          0);
+}
+
+static bool has_response_topic(void) {
+    char command[PATH_MAX + 64];
+    snprintf(command, sizeof command, "'%s' topics | grep -q /responses/",
+             getenv("TEST_SHM_INSPECT"));
+    return system(command) == 0;
+}
+
+static void inspected_server_lets_go_of_a_client_that_has_gone(void) {
+    start();
+    iox_server_t server = make_server(NULL);
+    iox_client_t client = make_client(NULL);
+    CHECK(ask(client, 1) == ClientSendResult_SUCCESS && answer(server) == ServerSendResult_SUCCESS);
+    CHECK(has_response_topic());
+    iox_client_deinit(client);
+    EVENTUALLY(!has_response_topic());
+}
+
 static void fatal_without_a_runtime(void) {
     make_pub("e", NULL);
 }
@@ -198,6 +294,10 @@ const struct Case floe_cases[] = {
     CASE(a_listener_reports_the_history_without_a_new_chunk),
     CASE(exit_leaves_the_domain_whatever_is_open),
     CASE(exit_from_a_signal_handler_in_a_wait_does_not_hang),
+    CASE(a_subscriber_at_its_limit_is_not_ready_until_a_release),
+    CASE(notifications_that_do_not_fit_come_next),
+    CASE(a_source_that_circles_between_listeners_may_be_destroyed),
+    CASE(inspected_server_lets_go_of_a_client_that_has_gone),
     CASE(fatal_without_a_runtime),
     CASE(fatal_with_raw_options),
     CASE(fatal_for_a_second_server),

@@ -43,6 +43,8 @@ class OnFloe(DropInTest):
         self.env["FLOE_CONFIG"] = str(POOLS)
         if name.startswith("real_time_") and not may_run_in_real_time():
             self.skipTest("SCHED_FIFO needs root")
+        if name.startswith("inspected_") and not setting("SHM_INSPECT"):
+            self.skipTest("shm-inspect is not built")
         if name in FATAL:
             result = self.run_program(setting("CASES"), name, status=-signal.SIGABRT)
             self.assertIn(FATAL[name], result.stderr)
