@@ -18,7 +18,7 @@ if get_variable('have_gateway', false)
   }
 endif
 
-foreach name : ['Forwarding', 'History', 'Trouble', 'Refusals', 'Usage']
+foreach name : ['Forwarding', 'History', 'Trouble', 'Lossless', 'Refusals', 'Usage']
   test(
     'gateway ' + name.to_lower(), find_program('python3'),
     args: [meson.current_source_dir() / 'test_gateway.py', name],

@@ -310,6 +310,85 @@ class Trouble(Scene):
         self.assert_accounted_for(subscriber.runs_up_to(5001), 5001)
 
 
+class Lossless(Scene):
+    """What the other host cannot take yet makes the publisher wait."""
+
+    def send_once(self, sender):
+        publisher = self.publisher(self.a, sender=sender)
+        publisher.wait_for("subscribers", 1)
+        publisher.ask("send 1")
+        publisher.close()
+
+    def test_short_lived_publishers_lose_nothing_to_a_paused_subscriber(self):
+        publisher, subscriber = self.link("--lossless=t")
+        publisher.close()
+        subscriber.ask("pause")
+        senders = range(2, 50)
+        for sender in senders:
+            self.send_once(sender)
+        self.assertIn("closed publishers", self.receiver.next_event("refused")["message"])
+        subscriber.ask("resume")
+        for sender in senders:
+            self.assertEqual(subscriber.runs_up_to(1, sender), [[0, 1]])
+        self.assertEqual(self.receiver.stop()["t"]["dropped"], {})
+
+    def test_a_refused_type_waits_until_the_local_one_has_gone(self):
+        local = self.publisher(self.b, kind="other")
+        self.gateway(self.a, "--send=t", "--lossless=t")
+        receiver = self.gateway(self.b, "--receive=t")
+        publisher = self.publisher(self.a, history=5)
+        publisher.wait_for("subscribers", 1)
+        self.assertEqual(publisher.ask("try 1000000")["failure"], "timed_out")
+        local.close()
+        sent = publisher.ask("send 1")["sent"]
+        receiver.wait_for("t", "received", sent)
+        self.assertEqual(receiver.stop()["t"]["dropped"], {})
+
+    def test_a_sample_that_fits_no_pool_there_holds_its_publisher_back(self):
+        self.gateway(self.a, "--send=t", "--lossless=t")
+        publisher = self.publisher(self.a, kind="slice")
+        self.configure_pools((128, 16))
+        receiver = self.gateway(self.b, "--receive=t")
+        publisher.wait_for("subscribers", 1)
+        self.assertEqual(publisher.ask("try 1000000")["failure"], "timed_out")
+        self.assertIn("largest chunks", receiver.next_event("refused")["message"])
+        self.assertEqual(receiver.summary()["t"], {"sent": 0, "received": 2, "repeats": 0, "dropped": {}})
+
+    def test_more_publishers_than_the_topic_there_admits_all_get_through(self):
+        self.gateway(self.a, "--send=t", "--lossless=t")
+        publishers = [self.publisher(self.a, sender=sender) for sender in (1, 2, 3)]
+        path = self.scratch() / "floe.toml"
+        path.write_text("[general]\nversion = 1\n[limits]\npublishers_per_topic = 2\n")
+        self.env["FLOE_CONFIG"] = str(path)
+        subscriber = self.subscriber(self.b)
+        self.gateway(self.b, "--receive=t")
+        for publisher in publishers * 2:
+            publisher.wait_for("subscribers", 1)
+            publisher.ask("send 2")
+        for sender in 1, 2, 3:
+            self.assertEqual(subscriber.runs_up_to(4, sender), [[0, 4]])
+
+    def test_a_receiver_that_starts_afresh_gets_the_history_and_all_that_waited(self):
+        publisher, old = self.link("--lossless=t", "--peer-timeout=600", history=8)
+        publisher.ask("send 10")
+        self.sender.wait_for("t", "sent", 10)
+        self.receiver.kill()
+        old.close()
+        subscriber = self.subscriber(self.b)
+        publisher.ask("send 3")
+        self.receiver = self.gateway(self.b, "--receive=t")
+        self.assertEqual(subscriber.runs_up_to(13), [[5, 13]])
+
+        self.sender.wait_for("t", "sent", 18)
+        self.receiver.kill()
+        subscriber.close()
+        subscriber = self.subscriber(self.b)
+        publisher.ask("send 20")
+        self.gateway(self.b, "--receive=t")
+        self.assertEqual(subscriber.runs_up_to(33), [[13, 33]])
+        self.assertEqual(self.sender.stop()["t"]["dropped"], {})
+
+
 class Refusals(Scene):
     def refuse_type(self, start_local):
         local = start_local(self.b, kind="other")

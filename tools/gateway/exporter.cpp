@@ -22,22 +22,23 @@ Exporter::Exporter(Host& host, std::string topic, std::uint64_t flow, bool count
     subscribe();
 }
 
-void Exporter::subscribe() {
+floe::Result<floe::UntypedSubscriber> Exporter::open_subscriber() const {
     floe::SubscriberOptions options;
     options.history = floe::max_depth;
     // Or it would hold back this gateway's stand-ins, and two hosts could wait for each other.
     options.ignore_own = true;
-    const auto open = [&] {
-        const std::uint32_t depth = choose_depth(host_, host_.topic(topic_), lossless_);
-        return host_.participant.untyped_subscriber(topic_, {lossless_, depth}, options);
-    };
-    auto opened = open();
+    const std::uint32_t depth = choose_depth(host_, host_.topic(topic_), lossless_);
+    return host_.participant.untyped_subscriber(topic_, {lossless_, depth}, options);
+}
+
+void Exporter::subscribe() {
+    auto opened = open_subscriber();
     if (!opened && lossless_ && forbids_lossless(opened.error())) {
         host_.journal.tell(
             "warning", topic_,
             "forwarding may drop samples despite --lossless: " + opened.error().message());
         lossless_ = false;
-        opened = open();
+        opened = open_subscriber();
     }
     subscriber_.emplace(must(std::move(opened)));
     must(host_.waits.attach(*subscriber_, 0, floe::Report::on_arrival));
@@ -61,6 +62,11 @@ bool Exporter::collect() {
     constexpr int turn = 4096;
     int taken = 0;
     for (; taken < turn; ++taken) {
+        if (replay_) {
+            if (window_.is_full()) break;
+            advance_replay();
+            continue;
+        }
         if (version_ != host_.version()) review();
         if (roster_due_ && takes_before_roster_ == 0 && !window_.is_full()) add_roster();
         if (window_.is_full()) {
@@ -185,6 +191,47 @@ void Exporter::hear(const Frame& answer) {
     }
 }
 
+void Exporter::restart(std::uint64_t flow) {
+    std::deque<Load> unconfirmed = std::exchange(window_, {}).unconfirmed();
+    if (replay_) {
+        std::move(replay_->unconfirmed.begin(), replay_->unconfirmed.end(),
+                  std::back_inserter(unconfirmed));
+    }
+    flow_ = flow;
+    roster_due_ = true;
+    roster_.reset();
+    auto history = open_subscriber();
+    if (!history) {
+        host_.journal.tell("warning", topic_, "no history is sent: " + history.error().message());
+        replay_.reset();
+        for (Load& load : unconfirmed) window_.add(std::move(load));
+        return;
+    }
+    std::map<floe::Id, std::uint64_t> owed;
+    for (const Load& load : unconfirmed) {
+        if (!load.roster) owed.try_emplace(load.sources[0].id, load.first);
+    }
+    for (const auto& [id, tracked] : publishers_) {
+        if (tracked.next && !tracked.is_stand_in) owed.try_emplace(id, *tracked.next);
+    }
+    replay_ = Replay{std::move(*history), std::move(unconfirmed), std::move(owed)};
+}
+
+// It ends, since the other subscriber takes nothing meanwhile and so holds the publishers back.
+void Exporter::advance_replay() {
+    const auto sample = replay_->history.take();
+    if (!sample) {
+        for (Load& load : replay_->unconfirmed) window_.add(std::move(load));
+        return replay_.reset();
+    }
+    const auto owed = replay_->owed.find(sample->publisher());
+    const auto tracked = publishers_.find(sample->publisher());
+    if (owed != replay_->owed.end() && tracked != publishers_.end() &&
+        sample->sequence() < owed->second) {
+        window_.pack(*sample, tracked->second.source, replay_->history.last_type(), true);
+    }
+}
+
 void Exporter::tick() {
     probe_due_ = true;
     count_skipped();
@@ -201,6 +248,9 @@ void Exporter::count_skipped() {
 
 void Exporter::abandon(std::string_view why) {
     std::uint64_t unconfirmed = window_.samples();
+    if (replay_) {
+        for (const Load& load : replay_->unconfirmed) unconfirmed += load.samples();
+    }
     for (std::size_t left = subscriber_->unread(); left != 0; --left) {
         const auto sample = subscriber_->take();
         if (sample && admit(*sample) != nullptr) ++unconfirmed;

@@ -19,6 +19,7 @@ public:
     Exporter(Host& host, std::string topic, std::uint64_t flow, bool counts_early);
 
     std::uint64_t flow() const { return flow_; }
+    bool is_lossless() const { return lossless_; }
 
     /// Packs waiting samples into frames. True if it stopped only to give others a turn.
     bool collect();
@@ -26,10 +27,12 @@ public:
     std::optional<Frame> next_frame();
     /// Takes an `ack` or a `resend`.
     void hear(const Frame& answer);
+    /// Starts a new flow with the publishers' history, and then all that is unconfirmed.
+    void restart(std::uint64_t flow);
     void tick();
 
     /// Whether the other side has confirmed everything.
-    bool is_idle() const { return window_.is_empty() && subscriber_->unread() == 0; }
+    bool is_idle() const { return !replay_ && window_.is_empty() && subscriber_->unread() == 0; }
     /// Whether it has also been told that no publisher is left.
     bool is_finished() const { return is_idle() && publishers_.empty() && !roster_due_; }
     /// Counts all that is unconfirmed as dropped. Call it before destroying this.
@@ -42,7 +45,18 @@ private:
         std::optional<std::uint64_t> next;  ///< The sequence that should come next.
     };
 
+    /// The start of a flow that was restarted.
+    struct Replay {
+        floe::UntypedSubscriber history;
+        std::deque<Load> unconfirmed;  ///< Of the last flow. They follow the history.
+        /// For each publisher, the first sequence that is unconfirmed or was not taken yet.
+        std::map<floe::Id, std::uint64_t> owed;
+    };
+
+    floe::Result<floe::UntypedSubscriber> open_subscriber() const;
     void subscribe();
+    /// Packs one sample of the replay, or ends it.
+    void advance_replay();
     void review();
     void found_nothing(const floe::Error& error);
     /// The sample's publisher, or null if the sample is not to be forwarded.
@@ -74,6 +88,7 @@ private:
     std::uint64_t skipped_ = 0;  ///< As far as `tally_` has been told.
     bool has_stand_ins_ = false;
 
+    std::optional<Replay> replay_;
     SendWindow window_;
     bool probe_due_ = false;
 };

@@ -121,6 +121,7 @@ Importer::Progress Importer::use(const Load& load, Clock::time_point until) {
         return Progress::finished;
     }
     StandIn& publisher = stand_in(load.sources[0], load.type);
+    if (publisher.is_crowded_out()) make_way_for(publisher);
     publisher.set_offered(true);
     while (index_ < load.sizes.size()) {
         const auto count = static_cast<std::size_t>(
@@ -155,6 +156,18 @@ StandIn& Importer::stand_in(const Source& source, const floe::SampleType& type) 
         one = goes ? stand_ins_.erase(one) : std::next(one);
     }
     return stand_ins_.try_emplace(source.id, host_, origin_, topic_, type, source).first->second;
+}
+
+// The roster that says which publishers have ended may be waiting behind this very sample. So the
+// oldest stand-in goes, and returns with its publisher's next sample or roster if it has one.
+void Importer::make_way_for(StandIn& newcomer) {
+    const auto oldest = std::find_if(stand_ins_.begin(), stand_ins_.end(),
+                                     [](const auto& one) { return one.second.is_open(); });
+    if (oldest == stand_ins_.end()) return;
+    newcomer.retry();
+    if (!newcomer.is_crowded_out()) return;
+    stand_ins_.erase(oldest);
+    newcomer.retry();
 }
 
 void Importer::discard_waiting() {

@@ -46,6 +46,7 @@ private:
     Progress use(const Load& load, Clock::time_point until);
     void apply_roster(const Load& load);
     StandIn& stand_in(const Source& source, const floe::SampleType& type);
+    void make_way_for(StandIn& newcomer);
     void discard_waiting();
 
     Host& host_;

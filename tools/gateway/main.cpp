@@ -1,5 +1,8 @@
 // The process of floe-gateway: its signals, Cyclone's log and the exit status.
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <mutex>
 
@@ -44,6 +47,13 @@ void on_cyclone_line(void* journal, const dds_log_data_t* line) {
     static_cast<const Journal*>(journal)->tell("warning", "Cyclone DDS", text);
 }
 
+/// Or the state file or a socket would get a closed stream's number, and with it the log.
+void fill_standard_streams() {
+    for (int stream = 0; stream <= STDERR_FILENO; ++stream) {
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+    }
+}
+
 int serve(const Options& options) {
     Journal journal(options.json);
     Requests requests{must(floe::Trigger::create())};
@@ -67,6 +77,7 @@ int serve(const Options& options) {
 }  // namespace gateway
 
 int main(int argc, char** argv) {
+    gateway::fill_standard_streams();
     gateway::Options options;
     if (const auto status = gateway::parse_command_line(argc, argv, options)) return *status;
     return gateway::serve(options);

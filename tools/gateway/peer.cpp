@@ -61,6 +61,7 @@ void Peer::hear_answer(const Frame& frame) {
     const auto found = exporters_.find(frame.topic);
     if (found == exporters_.end() || found->second.flow() != frame.flow) return;
     if (frame.kind != Kind::restart) return found->second.hear(frame);
+    if (found->second.is_lossless()) return found->second.restart(++context_.flows);
     found->second.abandon(hello_.name + " started the topic afresh, from its history");
     exporters_.erase(found);
     version_ = 0;
@@ -103,7 +104,11 @@ Clock::time_point Peer::work(Clock::time_point now) {
     for (auto& [topic, importer] : importers_) again = std::min(again, importer.deliver(now));
     for (auto one = exporters_.begin(); one != exporters_.end();) {
         if (one->second.collect()) again = now;
-        if (!one->second.is_finished()) {
+        // A publisher may be linking to a lossless subscriber just as that closes, and would then
+        // send to nobody. So those go only to make room.
+        constexpr std::size_t kept_topics = 256;
+        if (!one->second.is_finished() ||
+            (one->second.is_lossless() && exporters_.size() <= kept_topics)) {
             ++one;
             continue;
         }

@@ -28,6 +28,12 @@ std::uint64_t SendWindow::samples() const {
     return count;
 }
 
+std::deque<Load> SendWindow::unconfirmed() const {
+    std::deque<Load> copies;
+    for (const auto& load : loads_) copies.push_back(*load);
+    return copies;
+}
+
 void SendWindow::add(Load load) {
     backlog_ += load.cost();
     loads_.push_back(std::make_shared<Load>(std::move(load)));

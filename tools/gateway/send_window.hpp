@@ -18,6 +18,9 @@ public:
     /// How many samples are unconfirmed.
     std::uint64_t samples() const;
 
+    /// Copies of all unconfirmed frames, oldest first.
+    std::deque<Load> unconfirmed() const;
+
     void add(Load load);
     /// Copies a sample into the last frame if it can, else into as many new ones as it needs.
     void pack(const floe::UntypedSample& sample, const Source& source, const floe::SampleType& type,

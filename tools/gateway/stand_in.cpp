@@ -20,6 +20,7 @@ void StandIn::refuse(Drop kind, std::string why) {
 }
 
 void StandIn::open() {
+    is_crowded_out_ = false;
     // floe lets a publisher in over a subscriber of another type, whose own publisher would then be
     // locked out.
     for (const floe::SubscriberInfo& subscriber : host_.topic(topic_).subscribers) {
@@ -32,6 +33,7 @@ void StandIn::open() {
     auto place = host_.reserve_stand_in();
     auto entry = place ? host_.ledger.claim(origin_, topic_, source_.id) : nullptr;
     if (!entry) {
+        is_crowded_out_ = true;
         return refuse(Drop::no_publisher,
                       "stand-ins fill half of the domain's publishers, or number " +
                           std::to_string(Ledger::capacity) +
@@ -51,6 +53,9 @@ void StandIn::open() {
     auto opened = host_.participant.untyped_publisher(topic_, type_, options);
     if (!opened) {
         const floe::Errc code = opened.error().code();
+        is_crowded_out_ = code == floe::Errc::limit_reached &&
+                          host_.topic(topic_).publishers.size() >=
+                              host_.participant.config().limits.publishers_per_topic;
         return refuse(code == floe::Errc::type_mismatch      ? Drop::wrong_type
                       : code == floe::Errc::too_large        ? Drop::too_large
                       : code == floe::Errc::invalid_argument ? Drop::malformed
@@ -70,6 +75,10 @@ void StandIn::open() {
     tally_.drop(Drop::unconfirmed, position % 2, "the last gateway was killed as it published it");
     entry_->position.store(position - position % 2, std::memory_order_relaxed);
     note_witnesses();
+}
+
+void StandIn::retry() {
+    if (!publisher_) open();
 }
 
 bool StandIn::review() {
@@ -130,7 +139,8 @@ bool StandIn::begin(const Load& load, std::uint64_t sequence, std::uint64_t size
         publisher_->loan(static_cast<std::size_t>(std::min<std::uint64_t>(size, SIZE_MAX)));
     if (!loaned) {
         const bool too_large = loaned.error().code() == floe::Errc::too_large;
-        if (load.lossless && !too_large) return false;
+        if (load.lossless && too_large) refuse(Drop::too_large, loaned.error().message());
+        if (load.lossless) return false;
         return drop(too_large ? Drop::too_large : Drop::no_chunk, loaned.error().message());
     }
     loan_ = std::move(*loaned);
@@ -145,7 +155,9 @@ bool StandIn::take(const Load& load, std::size_t index, const std::byte* bytes, 
     const std::uint64_t total = type_.header.size + size;
     const std::uint64_t end = load.offset + count;
     const std::uint64_t ending = end == total ? 1 : 0;
+    if (load.lossless) retry();
     if (!publisher_) {
+        if (load.lossless) return false;
         was_refused_samples_ = true;
         tally_.drop(refusal_, ending, reason_);
         return true;
@@ -157,7 +169,7 @@ bool StandIn::take(const Load& load, std::size_t index, const std::byte* bytes, 
     const auto is_begun = [&] {
         return loan_ && loan_sequence_ == sequence && loan_.size() == size;
     };
-    if (is_begun() && filled_ == total && end == total) return publish(sequence);
+    if (is_begun() && filled_ == total && end == total) return publish(load, sequence);
 
     if (load.offset == 0) {
         if (!begin(load, sequence, size)) return false;
@@ -176,15 +188,15 @@ bool StandIn::take(const Load& load, std::size_t index, const std::byte* bytes, 
                     loan_.data() + (offset + in_header - header));
     }
     filled_ = end;
-    return end < total || publish(sequence);
+    return end < total || publish(load, sequence);
 }
 
 // The ledger is written first, so a kill in between loses this sample and never repeats it.
-bool StandIn::publish(std::uint64_t sequence) {
+bool StandIn::publish(const Load& load, std::uint64_t sequence) {
     const std::uint64_t before = entry_->position.load(std::memory_order_relaxed);
     entry_->position.store(2 * (sequence + 1) + 1, std::memory_order_relaxed);
     const auto published = publisher_->publish(std::move(loan_));
-    if (!published && published.error().code() == floe::Errc::timed_out) {
+    if (!published && (load.lossless || published.error().code() == floe::Errc::timed_out)) {
         entry_->position.store(before, std::memory_order_relaxed);
         return false;
     }

@@ -8,7 +8,8 @@
 namespace gateway {
 
 /// The local publisher that stands for one remote publisher. It publishes each sequence once at
-/// most. One that the topic cannot have is refused: it publishes nothing, and counts what it gets.
+/// most. One that the topic cannot have is refused: it publishes nothing. It then counts what
+/// it gets, or makes a lossless flow wait.
 class StandIn {
 public:
     StandIn(Host& host, std::uint64_t origin, const std::string& topic, floe::SampleType type,
@@ -17,13 +18,19 @@ public:
     const floe::SampleType& type() const { return type_; }
     bool is_open() const { return publisher_.has_value(); }
 
+    /// Whether it was refused only for the number of publishers, its fellow stand-ins among them.
+    bool is_crowded_out() const { return is_crowded_out_; }
+    /// Opens it, unless it is open.
+    void retry();
+
     /// Call it when the view has changed: a refusal may have ended, or a subscriber come. True if
     /// it has just opened, and was refused samples that its history should hold.
     bool review();
     void set_offered(bool offered);
 
     /// Takes sample `index` of a checked load: its `count` bytes at `bytes`. False if that has to
-    /// wait for a local subscriber or a chunk: call it again with the same arguments.
+    /// wait for a local subscriber, a chunk or the end of a refusal: call it again with the same
+    /// arguments.
     bool take(const Load& load, std::size_t index, const std::byte* bytes, std::size_t count);
 
 private:
@@ -32,7 +39,7 @@ private:
     void note_witnesses();
     /// Loans a chunk for a sample, or drops it. False if it has to wait.
     bool begin(const Load& load, std::uint64_t sequence, std::uint64_t size);
-    bool publish(std::uint64_t sequence);
+    bool publish(const Load& load, std::uint64_t sequence);
     std::uint64_t next() const;
     void pass(std::uint64_t sequence);
 
@@ -46,6 +53,7 @@ private:
     Drop refusal_ = Drop::no_publisher;
     std::string reason_;
     bool was_refused_samples_ = false;
+    bool is_crowded_out_ = false;
 
     std::shared_ptr<void> place_;
     Ledger::Claim entry_;
