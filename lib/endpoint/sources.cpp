@@ -121,7 +121,8 @@ void Sources::retire(Source& source) noexcept {
 }
 
 // Those that stay keep their places, and newcomers queue behind them all. So however publishers
-// come and go, none waits for more than one turn of each of the others.
+// come and go, none waits for more than one turn of each of the others. Closed ones, which are
+// read one after another, pass a place on: a stream of them could outrun a place at the back.
 void Sources::arrange() noexcept {
     const auto closed =
         std::find_if(active_.begin(), active_.end(), [](const Source* one) { return one->closed; });
@@ -129,13 +130,20 @@ void Sources::arrange() noexcept {
     const auto is_barred = [&](const Source* one) {
         return std::find(active_.begin(), end, one) == end;
     };
+    const auto has_turn = [&](const Source* one) {
+        return std::find(turns_.begin(), turns_.end(), one) != turns_.end();
+    };
     for (; turn_ != 0; --turn_) {
         Source* const served = turns_.front();
         *std::copy(turns_.begin() + 1, turns_.end(), turns_.begin()) = served;
     }
+    if (closed != active_.end() && !has_turn(*closed)) {
+        const auto vacated = std::find_if(turns_.begin(), turns_.end(), is_barred);
+        if (vacated != turns_.end()) *vacated = *closed;
+    }
     turns_.erase(std::remove_if(turns_.begin(), turns_.end(), is_barred), turns_.end());
     for (auto one = active_.begin(); one != end; ++one) {
-        if (std::find(turns_.begin(), turns_.end(), *one) == turns_.end()) turns_.push_back(*one);
+        if (!has_turn(*one)) turns_.push_back(*one);
     }
     sole_ = active_.size() == 1 && closed == active_.end() && !problems_ ? active_[0] : nullptr;
 }

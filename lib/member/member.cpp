@@ -91,10 +91,10 @@ void Member::shut_down() noexcept {
         return entry.owner() == seat_->slot() && !entry.is_closed();
     };
     tables().channels.for_each([&](const Channel& one) {
-        if (is_own(one.tenancy)) one->room.ring();
+        if (is_own(one.tenancy)) one->room.rouse();
     });
     tables().subscribers.for_each([&](const Subscription& one) {
-        if (is_own(one.tenancy)) one->bell.ring();
+        if (is_own(one.tenancy)) one->bell.rouse();
     });
     errno = interrupted;
 }

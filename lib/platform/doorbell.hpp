@@ -31,6 +31,12 @@ public:
         if (sleeping_.load(seq_cst) != 0) wake();
     }
 
+    /// A ring that a stray write to the bell cannot silence: for ending a wait for good.
+    void rouse() noexcept {
+        rings_.fetch_add(1, seq_cst);
+        wake();
+    }
+
     /// Returns after a ring since `seen`, at the deadline, or early for no reason.
     void wait(u32 seen, Deadline deadline) noexcept {
         sleeping_.store(1, seq_cst);

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "platform/backend.hpp"
 #include "platform/mutex.hpp"
+#include "platform/private_descriptor.hpp"
 #include "platform/process.hpp"
 
 namespace floe::detail {
@@ -24,7 +25,10 @@ Result<void> configure(pthread_t thread, const std::string& name, const ThreadOp
     if (name.size() > longest_name || name.find('\0') != std::string::npos) {
         return refused(Errc::bad_name, "use a name of up to 15 bytes, none of them NUL");
     }
-    pthread_setname_np(thread, name.c_str());
+    {
+        const Opening opening;  // libc opens a file under /proc for this.
+        pthread_setname_np(thread, name.c_str());
+    }
     if (const int reason = options.cpus.empty() ? 0 : backend::pin(thread, options.cpus)) {
         return refused(
             Errc::invalid_argument,

@@ -57,7 +57,7 @@ void WaitSetCore::close() noexcept {
             if (one.source != nullptr) one.source->connect({});
         }
         attachments.swap(attachments_);
-        entry_->bell.ring();
+        entry_->bell.rouse();
         raised_.ring();
         await_callback(lock);
     }
