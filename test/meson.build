@@ -2,16 +2,19 @@ catch2 = dependency('catch2', include_type: 'system')
 
 # One program for each directory.
 test_groups = {
-  'base': ['containers', 'names'],
+  'base': ['containers', 'names', 'result'],
   'channel': ['known_races'],
   'config': ['config', 'load'],
   'crash': ['data_path', 'events', 'joining', 'scribble', 'storm'],
   'endpoint': ['bad_input', 'batch', 'delivery', 'handles', 'payload', 'policies', 'steady_state'],
-  'platform': ['namespaces', 'files', 'memory', 'processes', 'wall_clock'],
+  'platform': ['daemon', 'namespaces', 'files', 'memory', 'processes', 'wall_clock'],
+  'random': ['programs'],
   'registry': ['access', 'domain', 'operating'],
-  'service': ['calls', 'discovery'],
-  'wait': ['listener', 'wait_set'],
+  'service': ['calls', 'discovery', 'giving_up'],
+  'wait': ['hand_over', 'listener', 'priority', 'readiness', 'shutdown', 'wait_set'],
 }
+
+group_helpers = {'random': ['random/actor.cpp', 'random/model.cpp']}
 
 test_options = {
   'include_directories': [public_headers, private_headers],
@@ -25,6 +28,7 @@ test_support = static_library(
   'support/allocations.cpp',
   'support/domain.cpp',
   'support/every_point.cpp',
+  'support/locks.cpp',
   'support/victim.cpp',
   kwargs: test_options,
 )
@@ -46,7 +50,7 @@ elif get_option('tools')
 endif
 
 foreach group, names : test_groups
-  group_sources = []
+  group_sources = group_helpers.get(group, [])
   foreach name : names
     group_sources += group / name + '_test.cpp'
   endforeach
@@ -56,7 +60,7 @@ foreach group, names : test_groups
     objects: floe_lib.extract_all_objects(recursive: true),
     link_whole: [test_support, test_main],
     # Stepping through the dynamic linker would only take time.
-    link_args: '-Wl,-z,now',
+    link_args: ['-Wl,-z,now', '-Wl,--wrap=pthread_mutex_lock'],
     kwargs: test_options,
   )
   foreach name : names
@@ -65,7 +69,7 @@ foreach group, names : test_groups
       args: '/' + name + '_test.cpp', env: test_env, protocol: 'tap', suite: group, timeout: 1200,
       depends: get_option('tools') ? shm_inspect : [],
       # Single steps take a hundred times as long on a core that is busy with something else.
-      is_parallel: group not in ['channel', 'crash'],
+      is_parallel: group not in ['channel', 'crash'] and name != 'priority',
     )
   endforeach
 endforeach

@@ -2,6 +2,7 @@
 
 #include "channel/window.hpp"
 #include "support/insides.hpp"
+#include "support/sleeper.hpp"
 #include "support/victim.hpp"
 
 namespace floe::test {
@@ -336,6 +337,32 @@ TEST_CASE("a subscriber lapped by exactly 2^32 samples knows it") {
     insides.channel(0)->tail += lap;
     CHECK(must(in.take()).sequence() == lap);
     CHECK(in.lost() == lap);
+}
+
+TEST_CASE("a request hears of its server's death, though a newcomer takes that entry at once") {
+    SKIP_UNLESS_TRACING();
+    const QuietDomain domain(pools({{64, 6}}));
+    const auto self = domain.join();
+    Child server([&] {
+        const auto serving = domain.join().server<int, int>("s").value();
+        sleep_until_killed();
+    });
+    REQUIRE(eventually([&] { return must(self.find("s")).size() == 1; }));
+    auto pending = must(must(self.client<int, int>("s")).send(1));
+    auto set = must(self.wait_set());
+    must(set.attach(pending));
+    Victim cleaner([&](const Script& script) {
+        auto other = domain.join().client<int, int>("s").value();
+        script.operation([&] { verify(!other.wait_for_server(0s)); });
+    });
+    const Sleeper waiter([&] { return set.wait(); });
+    server.kill();
+    const Insides insides(domain);
+    cleaner.step_until([&] { return insides.subscriber(0).tenancy.is_closed(); });
+    const auto newcomer = must(self.subscriber<int>("unrelated", keep_latest(1)));
+    REQUIRE(insides.subscriber(0)->description.id == newcomer.id());
+    cleaner.resume();
+    CHECK((cleaner.succeeds() && waiter.succeeds()));
 }
 
 }  // namespace floe::test

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "support/every_point.hpp"
+#include "support/insides.hpp"
 
 namespace floe::test {
 namespace {
@@ -172,6 +173,33 @@ struct Answer : Scene {
     }
 };
 
+/// Whether or not the server has a response on loan, both of the client's channels come back.
+struct HangUp : Scene {
+    explicit HangUp(bool lends) : has_loan(lends) {}
+
+    bool has_loan;
+    Server<int, int> server = must(survivor->server<int, int>("s"));
+    CallLoan<int> loan;
+
+    void play(const Script& script) override {
+        const auto self = join_as_victim();
+        std::optional pending = self.client<int, int>("s").value().send(1).value();
+        script.operation([&] { pending.reset(); });
+    }
+    void ready() override {
+        loan = must(server.loan(must(server.take())));
+        if (!has_loan) must(server.respond(std::move(loan)));
+    }
+    void meanwhile(Fate /*fate*/) override { loan.reset(); }
+    void afterwards(Fate /*fate*/) override {
+        bury();
+        Insides(domain).tables().channels.for_each([](const detail::Channel& channel) {
+            REQUIRE((channel.tenancy.is_closed() ||
+                     channel->description.pattern() == detail::Pattern::topic));
+        });
+    }
+};
+
 struct Serve : Scene {
     Client<int, int> client = must(survivor->client<int, int>("s"));
 
@@ -205,6 +233,11 @@ TEST_CASE("every point of withdrawing, offering and discovering") {
 TEST_CASE("every point of a client's life") {
     SKIP_UNLESS_TRACING();
     at_every_point<Ask>();
+}
+
+TEST_CASE("every point of a client's end, beside a server that does not look") {
+    SKIP_UNLESS_TRACING();
+    at_every_point<HangUp>(GENERATE(false, true));
 }
 
 TEST_CASE("every point of making a server") {

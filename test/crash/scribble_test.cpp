@@ -84,28 +84,68 @@ public:
           self_(domain.join()),
           out_(self_.publisher<char[], int>("t", options()).value()),
           strict_(self_.subscriber<char[], int>("t", lossless(4)).value()),
-          any_(domain.join().untyped_subscriber("t", keep_latest(3)).value()) {}
+          any_(domain.join().untyped_subscriber("t", keep_latest(3)).value()) {
+        set_.attach(strict_).value();
+        set_.attach(events_, 0, Report::on_arrival).value();
+        set_.attach(server_).value();
+        set_.attach(discovery_, 0, Report::on_arrival).value();
+        set_.attach(trigger_).value();
+        listener_
+            .attach(
+                latest_in_, [this] { sink_ += latest_in_.get().has_value(); }, Report::on_arrival)
+            .value();
+        note(numbers_in_.descriptor());
+    }
 
     void exchange(std::size_t samples) {
         for (std::size_t size = 0; size < samples; ++size) {
             note(out_.publish_with(size * 37 % 250,
                                    [](auto& loan) { std::memset(loan.data(), 1, loan.size()); }));
+            notifier_.notify(1);
+            trigger_.fire();
+            call(size);
             if (size % 2 == 0) read(strict_);
             read(strict_);
             if (size % 3 == 0) read(any_);
+            note(events_.take(1us));
         }
+        note(numbers_out_.publish_batch(3, [](std::size_t, int& number) { number = 1; }));
+        note(numbers_in_.take_batch(
+            4, [this](int number) { sink_ += static_cast<std::size_t>(number); }));
+        note(any_.drain([this](const UntypedSample& sample) { sink_ += sample.size(); }));
         sink_ += out_.subscriber_count() + strict_.lost() + any_.unread() + any_.publisher_count();
     }
 
     void come_and_go() {
         self_.housekeep();
         note(self_.snapshot());
+        note(self_.find());
         const auto newcomer = Participant::join("newcomer", domain_.options);
         const Participant& maker = note(newcomer) ? *newcomer : self_;
-        if (auto in = maker.untyped_subscriber("t", lossless(2), {2, 8}); note(in)) read(*in);
-        if (auto out = maker.publisher<char[], int>("t", options()); note(out)) {
-            note(out->publish("abc", 3));
+        if (auto in = maker.untyped_subscriber("t", lossless(2), {2, 8}); note(in)) {
+            note(in->wait_for_publishers(1us));
+            read(*in);
         }
+        if (auto out = maker.publisher<char[], int>("t", options()); note(out)) {
+            note(out->wait_for_subscribers(1us));
+            note(out->publish("abc", 3));
+            out->withdraw();
+            out->offer();
+        }
+        if (auto notifier = maker.notifier("e"); note(notifier)) notifier->notify();
+        if (auto client = maker.client<int, char[]>("s", impatient()); note(client)) {
+            note(client->wait_for_server(1us));
+            note(client->call(1, 1us));
+            serve();
+        }
+        if (auto set = maker.wait_set(); note(set)) note(set->wait(1us));
+        note(maker.discovery());
+        for (int left = 20; left != 0 && note(discovery_.take(1us));) --left;
+    }
+
+    void shut_down() {
+        self_.shutdown();
+        verify(set_.run().has_value());
     }
 
     template <class T>
@@ -124,6 +164,33 @@ private:
         return options;
     }
 
+    static ClientOptions impatient() {
+        ClientOptions options;
+        options.max_block = 0ms;
+        return options;
+    }
+
+    /// Every third request is dropped before its response.
+    void call(std::size_t turn) {
+        auto pending = client_.send(1);
+        if (note(pending))
+            note(
+                set_.attach(*pending, 0, turn % 2 == 0 ? Report::on_arrival : Report::while_ready));
+        note(set_.wait(1us));
+        serve();
+        note(set_.wait(1us));
+        if (pending && turn % 3 != 0) read(*pending);
+    }
+
+    void serve() {
+        const auto request = server_.take(1us);
+        if (!note(request)) return;
+        sink_ += server_.is_abandoned(*request) ? 1 : static_cast<std::size_t>(**request);
+        note(server_.loan(*request, 100));
+        note(server_.respond(*request, "abc", 3, Then::more));
+        note(server_.respond(*request, "abc", 3));
+    }
+
     template <class Reader>
     void read(Reader& in) {
         const auto sample = in.take(1us);
@@ -137,6 +204,17 @@ private:
     Subscriber<char[], int> strict_;
     UntypedSubscriber any_;
     std::atomic<std::size_t> sink_{0};
+    Publisher<int> numbers_out_ = self_.publisher<int>("n", options()).value();
+    Subscriber<int> numbers_in_ = self_.subscriber<int>("n", lossless(4)).value();
+    Notifier notifier_ = self_.notifier("e").value();
+    EventSubscriber events_ = self_.event_subscriber("e").value();
+    Server<int, char[]> server_ = self_.server<int, char[]>("s", {2, 2, 2, ""}).value();
+    Client<int, char[]> client_ = self_.client<int, char[]>("s", impatient()).value();
+    Discovery discovery_ = self_.discovery().value();
+    Trigger trigger_ = Trigger::create().value();
+    WaitSet set_ = self_.wait_set().value();
+    Latest<int> latest_in_ = self_.latest<int>("n").value();
+    Listener listener_ = self_.listener().value();
 };
 
 /// It may find a problem, which is status 1.
@@ -162,9 +240,9 @@ TEST_CASE("scribbles over the registry, rings and chunk headers crash and hang n
     const Shared<std::atomic<int>> noticed;
     for (u64 seed = 0; seed < seeds; ++seed) {
         CAPTURE(seed);
-        Config config = pools({{64, 12}, {256, 12}});
+        Config config = pools({{64, 32}, {256, 16}});
         config.heartbeat = 1ms;
-        config.limits = {4, 3, 4, 3, 4};
+        config.limits = {4, 10, 16, 3, 4};
         QuietDomain domain(config);
         domain.options.registry_timeout = 1ms;
         Child member([&] {
@@ -181,6 +259,7 @@ TEST_CASE("scribbles over the registry, rings and chunk headers crash and hang n
                 workload.exchange(8);
                 workload.come_and_go();
             }
+            workload.shut_down();
             workload.note(inspect(domain.name()));
             if (seed % 8 < 2) run_shm_inspect(domain);
             if (workload.corruptions != 0) ++*noticed;

@@ -45,6 +45,44 @@ TEST_CASE("batches of any size keep order between processes, and lose nothing") 
     CHECK(in.lost() == 0);
 }
 
+TEST_CASE("a sample whose use throws stays unread, wherever in a batch it is") {
+    const TestDomain domain;
+    const auto self = domain.join();
+    const Delivery delivery = GENERATE(lossless(128), keep_latest(128));
+    for (const int bad : {0, 1, 63, 64, 65, 99}) {
+        auto in = must(self.subscriber<int>("t", delivery));
+        auto out = must(self.publisher<int>("t"));
+        publish_range(out, 0, 100);
+        CHECK_THROWS(static_cast<void>(in.take_batch(100, [&](int value) {
+            if (value == bad) throw std::runtime_error("no");
+        })));
+        CHECK(take_all(in) == range(bad, 100));
+        CHECK(in.lost() == 0);
+    }
+}
+
+TEST_CASE("an error that comes up behind a batch is left for the next call") {
+    const TestDomain domain;
+    const auto self = domain.join();
+    auto in = must(self.subscriber<int>("t", lossless(2)));
+    must(must(self.publisher<int>("t")).publish(1));
+    must(self.publisher<long>("t"));
+    CHECK(must(in.take_batch(10, [](int) {})) == 1);
+    expect_error(in.take_batch(10, [](int) {}), Errc::type_mismatch);
+}
+
+TEST_CASE("max_block covers all the waits of one publish_batch") {
+    const TestDomain domain;
+    const auto self = domain.join();
+    auto in = must(self.subscriber<int>("t", lossless(1)));
+    auto out = must(self.publisher<int>("t", blocking_for(50ms)));
+    // Each sample finds room in time, and all of them together do not.
+    auto slowly = must(Timer::every(5ms));
+    auto listener = must(self.listener());
+    must(listener.attach(slowly, [&] { static_cast<void>(in.take()); }));
+    CHECK(must(out.publish_batch(1000, [](std::size_t, int&) {})) < 1000);
+}
+
 TEST_CASE("a batch stops where room ends, and after an exception keeps what was done") {
     const TestDomain domain(pools({{64, 160}}));
     const auto self = domain.join();

@@ -101,6 +101,28 @@ TEST_CASE("publishers take turns, so a busy one starves none") {
     CHECK(turns == std::map<int, int>{{0, 10}, {1, 10}, {2, 10}, {3, 10}, {4, 10}});
 }
 
+TEST_CASE("publishers take turns, whichever of them close and come in between") {
+    const TestDomain domain;
+    const auto participant = domain.join();
+    const bool with_visitors = GENERATE(false, true);
+    auto in = must(participant.subscriber<int>("t", keep_latest(8)));
+    auto busy = must(participant.publisher<int>("t"));
+    std::optional middle = must(participant.publisher<int>("t"));
+    auto last = must(participant.publisher<int>("t"));
+    must(middle->publish(1));
+    middle.reset();
+    std::array<int, 4> taken{};
+    for (int round = 0; round < 300; ++round) {
+        must(busy.publish(0));
+        must(last.publish(2));
+        if (with_visitors) must(must(participant.publisher<int>("t")).publish(3));
+        ++taken.at(static_cast<std::size_t>(*must(in.take())));
+    }
+    CAPTURE(taken[0], taken[2], taken[3]);
+    CHECK((taken[0] >= 95 && taken[1] == 1 && taken[2] >= 95));
+    CHECK((taken[3] >= 50) == with_visitors);
+}
+
 TEST_CASE("many processes on one topic keep each publisher's order and lose nothing") {
     const TestDomain domain;
     constexpr int publishers = 4;

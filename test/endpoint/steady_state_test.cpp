@@ -5,6 +5,7 @@
 
 #include "support/allocations.hpp"
 #include "support/domain.hpp"
+#include "support/locks.hpp"
 #include "support/seccomp.hpp"
 
 namespace floe::test {
@@ -75,6 +76,17 @@ TEST_CASE("steady state allocates nothing") {
     const std::size_t when_warm = allocations();
     traffic.run(50'000);
     CHECK(allocations() == when_warm);
+    CHECK(when_warm > at_start);
+}
+
+TEST_CASE("steady state takes no lock, with slices of mixed sizes too") {
+    const TestDomain domain;
+    const std::size_t at_start = locks_taken();
+    Traffic traffic(domain);
+    traffic.run(warm_up);
+    const std::size_t when_warm = locks_taken();
+    traffic.run(warm_up);
+    CHECK(locks_taken() == when_warm);
     CHECK(when_warm > at_start);
 }
 

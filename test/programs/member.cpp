@@ -153,7 +153,10 @@ private:
         }
     }
 
+    // A stop mostly lands at a system call. With another participant's notifier on the name there
+    // is one inside the registry mutex, to ask whether that participant lives.
     [[noreturn]] void churn() {
+        const auto notifier = floe::Participant::join("notifier").value().notifier("churn").value();
         std::cout << "ready" << std::endl;
         for (;;) static_cast<void>(self_.event_subscriber("churn"));
     }

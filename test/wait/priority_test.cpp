@@ -1,0 +1,88 @@
+// A thread of high priority never waits for one of middle priority.
+
+#include <sched.h>
+
+#include <thread>
+
+#include "support/domain.hpp"
+
+namespace floe::test {
+namespace {
+
+bool run_at(int priority) {
+    const sched_param parameters{priority};
+    return pthread_setschedparam(pthread_self(), SCHED_FIFO, &parameters) == 0;
+}
+
+/// `low` runs again and again. The high thread interrupts it, sets a middle one
+/// spinning, and calls `high`. False if the middle one ever had to give up for that to return.
+bool gets_past_the_middle(const std::function<void()>& low, const std::function<void()>& high) {
+    verify(run_at(30));
+    std::atomic<bool> done{false};
+    std::thread lowest([&] {
+        verify(run_at(10));
+        while (!done) low();
+    });
+    bool gave_up = false;
+    for (int round = 0; round < 200 && !gave_up; ++round) {
+        std::this_thread::sleep_for(200us);  // Somewhere in `low`.
+        std::atomic<bool> has_returned{false};
+        std::thread middle([&] {
+            verify(run_at(20));
+            const auto limit = std::chrono::steady_clock::now() + 2s;
+            while (!has_returned && !gave_up) gave_up = std::chrono::steady_clock::now() > limit;
+        });
+        high();
+        has_returned = true;
+        middle.join();
+    }
+    done = true;
+    lowest.join();
+    return !gave_up;
+}
+
+}  // namespace
+
+TEST_CASE("every lock, and the wait for a callback, lends its priority to the holder") {
+    SKIP_UNLESS(!slow, "a sanitizer or emulator has locks of its own");
+    SKIP_UNLESS(Child([] { _exit(run_at(30) ? 0 : 1); }).succeeds(),
+                "needs the right to real-time priorities");
+    cpu_set_t one_core{};
+    CPU_SET(static_cast<unsigned>(sched_getcpu()), &one_core);
+    REQUIRE(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
+    const QuietDomain domain(pools({{64, 512}}));
+    const auto self = domain.join();
+    const int way = GENERATE(0, 1, 2, 3, 4);
+    CAPTURE(way);
+    auto set = must(self.wait_set());
+    auto trigger = must(Trigger::create());
+    auto server = must(self.server<int, int>("s"));
+    auto client = must(self.client<int, int>("s"));
+    auto pendings = std::pair(must(client.send(1)), must(client.send(2)));
+    auto listener = must(self.listener({"", 11, {}}));
+    const auto visit = [&] {
+        set.attach(trigger).value();
+        set.detach(trigger);
+    };
+    const auto create = [&] { self.notifier("e").value(); };
+    const auto come_to_work = [&] {
+        listener.detach(trigger);
+        const auto work = [&] {
+            for (const auto end = std::chrono::steady_clock::now() + 400us;
+                 std::chrono::steady_clock::now() < end;) {
+            }
+        };
+        listener.attach(trigger, work).value();
+        trigger.fire();
+    };
+    const std::pair<std::function<void()>, std::function<void()>> calls[] = {
+        {visit, [&] { static_cast<void>(set.wait(0ms)); }},
+        {[&] { trigger.fire(); }, visit},
+        {create, create},
+        {[&] { static_cast<void>(pendings.first.take()); },
+         [&] { static_cast<void>(pendings.second.take()); }},
+        {[] {}, come_to_work}};
+    CHECK(gets_past_the_middle(calls[way].first, calls[way].second));
+}
+
+}  // namespace floe::test
