@@ -14,9 +14,12 @@ int main() {
     thread.name = "display";  // Also: priority and cpus.
     auto listener = self.listener(thread).value();
     const auto on_count = [&] {
-        const int count = *in.take().value();
-        std::cout << "count " << count << '\n';
-        if (count == 3) done.set_value();
+        if (const auto count = in.take()) {
+            std::cout << "count " << **count << '\n';
+            if (**count == 3) done.set_value();
+        } else {
+            std::cerr << count.error().message() << '\n';
+        }
     };
     listener.attach(in, on_count).value();
 

@@ -31,7 +31,7 @@ endforeach
 
 foreach example : [
   'asio', 'batch', 'configure', 'containers', 'deadline', 'discovery', 'events', 'isolation',
-  'latest', 'listener', 'no_thread', 'service', 'wait_set',
+  'latest', 'listener', 'no_thread', 'node', 'service', 'wait_set',
 ]
   example_programs += executable(
     example, example + '.cpp',

@@ -24,10 +24,12 @@ int main() {
         const floe::Ready ready = set.wait().value();
         if (ready.contains(stop)) break;
         if (ready.contains(tick)) out.publish(++sent).value();
-        if (ready.contains(in)) {
-            const int count = *in.take().value();
-            std::cout << "count " << count << '\n';
-            if (count == 3) std::raise(SIGINT);
+        if (!ready.contains(in)) continue;
+        if (const auto count = in.take()) {
+            std::cout << "count " << **count << '\n';
+            if (**count == 3) std::raise(SIGINT);
+        } else {
+            std::cerr << count.error().message() << '\n';  // Such as a publisher of another type.
         }
     }
     std::cout << "stopped\n";

@@ -20,8 +20,9 @@ public:
         return *this;
     }
 
-    /// A copy of the newest value. It keeps one that it has read when the publisher goes. `empty`
-    /// until there has been one. Otherwise it fails like `Subscriber::take`.
+    /// A copy of the newest value. It stays when its publisher goes, but a reader that comes after
+    /// that gets none. `empty` until there has been one. Otherwise it fails like
+    /// `Subscriber::take`.
     Result<T> get() noexcept {
         static_assert(!detail::is_slice<T>, "floe: read a slice through sample().");
         const auto newest = sample();

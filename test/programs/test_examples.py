@@ -45,6 +45,7 @@ class Examples(ProgramTest):
             "latest": "13.9 m/s, and still 13.9\n",
             "listener": counts,
             "no_thread": "published 3\n",
+            "node": counts + "stopped\n",
             "service": "only stop 7\nstop 1\nstop 2\nstop 3\npeer_gone\n",
             "wait_set": counts + "stopped\n",
         }.items():
