@@ -112,7 +112,11 @@ inline void SubscriberCore::look_ahead(const Source& source, u64 sequence) noexc
     const std::byte* payload = header + source.view.payload_offset();
     __builtin_prefetch(payload);
     const u64 sequence = cursor.position();
-    if (!cursor.hold(subscription_->pins[pin_])) return Outcome::again;
+    // A wait set that has seen the last pin set is waiting to hear that it is free again.
+    if (!cursor.hold(subscription_->pins[pin_])) {
+        wake_own_waiter();
+        return Outcome::again;
+    }
 
     const Pool& pool = *source.view.pool();
     u64 size = source.fixed_size != 0 ? source.fixed_size : next.size();
@@ -120,6 +124,7 @@ inline void SubscriberCore::look_ahead(const Source& source, u64 sequence) noexc
         size = pool.header(index).size.load(relaxed);
     if (size > source.view.most_bytes()) {
         subscription_->pins[pin_].store(0, release);
+        wake_own_waiter();
         return reject(source, purpose);
     }
     if (purpose == Purpose::sample) cursor.pass(1);

@@ -52,8 +52,10 @@ bool SubscriberCore::waits_for_release() noexcept {
 }
 
 Failure SubscriberCore::holds_too_many() noexcept {
-    if (own_wait_set_) own_wait_set_->settle(false);
-    return &at_limit_;
+    if (!own_wait_set_) return &at_limit_;
+    const bool shut_down = member_->is_shut_down();
+    own_wait_set_->settle(shut_down);
+    return shut_down ? &shut_down_error() : &at_limit_;
 }
 
 /// Keeps a wait set from reporting the same failure again and again.

@@ -35,14 +35,14 @@ bool blocks_a_signal() noexcept {
     return std::memcmp(&blocked, &none, sizeof none) != 0;
 }
 
-/// A handler's own signal is blocked while it runs, which spares most calls the walk up the stack.
+/// It walks up the stack, which takes microseconds.
 bool in_signal_handler() noexcept {
     int was_interrupted = 0;
     const auto visit = [](_Unwind_Context* frame, void* found) {
         _Unwind_GetIPInfo(frame, static_cast<int*>(found));
         return *static_cast<int*>(found) != 0 ? _URC_END_OF_STACK : _URC_NO_REASON;
     };
-    if (blocks_a_signal()) _Unwind_Backtrace(visit, &was_interrupted);
+    _Unwind_Backtrace(visit, &was_interrupted);
     return was_interrupted != 0;
 }
 
@@ -57,15 +57,17 @@ void hand_to_deputy(void (*close)(void*), void* object) noexcept {
     errand.object = object;
     errand.interrupted = std::this_thread::get_id();
     errand.state.store(Errand::State::posted, release);  // Pairs with `serve`.
-    poll_until(deadline_after(Deputy::ring_all() ? patience_in_handler : std::chrono::seconds(0)),
-               [] { return errand.state.load(acquire) == Errand::State::none; });
+    const Deadline deadline = deadline_after(patience_in_handler);
+    if (!Deputy::ring_all(deadline)) return;
+    poll_until(deadline, [] { return errand.state.load(acquire) == Errand::State::none; });
 }
 
 }  // namespace
 
 void close_safely(void (*close)(void*), void* object) noexcept {
     if (Mutex::any_held()) return;
-    if (in_signal_handler()) {
+    // A handler's own signal is blocked while it runs, which spares most calls the walk.
+    if (blocks_a_signal() && in_signal_handler()) {
         // The closing that it has interrupted may be of this very object.
         if (closing_depth == 0) hand_to_deputy(close, object);
         return;
@@ -107,10 +109,12 @@ void Deputy::serve() noexcept {
     errand.state.store(Errand::State::none, release);  // Pairs with the handler's wait.
 }
 
-bool Deputy::ring_all() noexcept {
-    const ForksHeld forks_held;
-    for (Deputy* each = deputies; each != nullptr; each = each->next_) each->bell_.ring();
-    return deputies != nullptr;
+// A `fork` on another thread holds that lock while it waits for the allocator's.
+bool Deputy::ring_all(Deadline deadline) noexcept {
+    return with_forks_held(deadline, [] {
+        for (Deputy* each = deputies; each != nullptr; each = each->next_) each->bell_.ring();
+        return deputies != nullptr;
+    });
 }
 
 void Deputy::forget_all() noexcept {

@@ -40,8 +40,8 @@ public:
     ~Deputy();
 
     static void serve() noexcept;
-    /// False if there is none.
-    static bool ring_all() noexcept;
+    /// False if there is none, or a `fork` is in the way until `deadline`.
+    static bool ring_all(Deadline deadline) noexcept;
     /// In the child, before `fork` returns.
     static void forget_all() noexcept;
 

@@ -2,6 +2,7 @@
 
 #include "base/atomic.hpp"
 #include "platform/clock.hpp"
+#include "platform/closing.hpp"
 
 namespace floe::detail {
 namespace {
@@ -25,7 +26,10 @@ MappingGuard::~MappingGuard() {
 void MappingGuard::await_all() noexcept {
     for (const unsigned counter : {0U, 1U}) {
         counter_for_new_guards.store(1 - counter, relaxed);
-        poll_until(never, [&] { return guards[counter].load(seq_cst) == 0; });
+        const auto has_ended = [&] { return guards[counter].load(seq_cst) == 0; };
+        while (!poll_until(deadline_after(patience_in_handler), has_ended)) {
+            if (give_up_in_handler()) return;  // The guard is of the interrupted call.
+        }
     }
 }
 

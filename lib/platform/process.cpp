@@ -55,6 +55,14 @@ ForksHeld::~ForksHeld() {
     fork_mutex->unlock();
 }
 
+bool with_forks_held(Deadline deadline, bool (*use)()) noexcept {
+    watch_forks();
+    if (!fork_mutex->try_lock_until(deadline)) return false;
+    const bool outcome = use();
+    fork_mutex->unlock();
+    return outcome;
+}
+
 SignalsBlocked::SignalsBlocked() noexcept {
     sigset_t all;
     sigfillset(&all);

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "base/numbers.hpp"
+#include "platform/clock.hpp"
 
 namespace floe::detail {
 
@@ -28,6 +29,9 @@ public:
     ForksHeld& operator=(const ForksHeld&) = delete;
     ~ForksHeld();
 };
+
+/// What `use` returns under `ForksHeld`, or false if that cannot be had by `deadline`.
+bool with_forks_held(Deadline deadline, bool (*use)()) noexcept;
 
 /// Blocks every signal on this thread while it lives.
 class SignalsBlocked {

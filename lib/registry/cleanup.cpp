@@ -14,6 +14,10 @@ void release_peers(const Tables& tables, const Channel& channel) noexcept {
 
 void release_peers(const Tables& tables, const Subscription& subscription) noexcept {
     any_link(tables, subscription, [&](Link& /*link*/, LinkState state, const Channel& channel) {
+        // A late cleaner may be looking at the next tenant's link, who has done all this itself.
+        if (subscription.slot->tenancy.load().generation() != subscription.tenancy.generation()) {
+            return true;
+        }
         channel->room.ring();
         const Pattern pattern = channel->description.pattern();
         if (pattern == Pattern::request) {

@@ -61,14 +61,26 @@ Result<Endpoint<PendingCore>> Inbox::expect(const Session& session, u64& request
 }
 
 void Inbox::forget(PendingCore& pending) noexcept {
-    // Not through `close_safely`, which would cost each call a system call.
-    if (member_->birthmark().inherited() || Mutex::any_held()) return;
-    pending.leave_wait_set();
-    if (!pending.finished_) {
-        const std::lock_guard lock(mutex_);
-        has_abandoned_.store(true, relaxed);
-        discard(pending);
-    }
+    if (member_->birthmark().inherited()) return;
+    // A plain call needs no lock, and is spared the system call in `close_safely`.
+    if (pending.finished_ && !pending.was_attached()) return vacate(pending);
+    close_safely(
+        [](void* object) {
+            auto& one = *static_cast<PendingCore*>(object);
+            one.leave_wait_set();
+            if (!one.finished_) one.inbox_->abandon(one);
+            one.inbox_->vacate(one);
+        },
+        &pending);
+}
+
+void Inbox::abandon(PendingCore& pending) noexcept {
+    const std::lock_guard lock(mutex_);
+    has_abandoned_.store(true, relaxed);
+    discard(pending);
+}
+
+void Inbox::vacate(PendingCore& pending) noexcept {
     pending.in_use_.store(false, release);
     if (handles_.returned()) {
         close_safely([](void* last) { delete static_cast<Inbox*>(last); }, this);

@@ -87,6 +87,8 @@ private:
     void set_aside(const RawSample& sample) noexcept;
     Failure next(PendingCore& pending, RawSample& out) noexcept;
     void set_request(PendingCore& pending, u64 request) noexcept;
+    void abandon(PendingCore& pending) noexcept;
+    void vacate(PendingCore& pending) noexcept;
     void discard(PendingCore& pending) noexcept;
     const RawSample& pop(PendingCore& pending) noexcept;
 

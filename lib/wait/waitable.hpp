@@ -45,6 +45,8 @@ public:
     /// Before anything that the calls above use is destroyed. It waits for every running callback
     /// of this source, but for the caller's own.
     void leave_wait_set() noexcept;
+    /// If not, `leave_wait_set` has nothing to do.
+    bool was_attached() const noexcept { return was_attached_.load(std::memory_order_relaxed); }
 
 protected:
     ~Waitable() = default;

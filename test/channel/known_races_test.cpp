@@ -339,6 +339,37 @@ TEST_CASE("a subscriber lapped by exactly 2^32 samples knows it") {
     CHECK(in.lost() == lap);
 }
 
+TEST_CASE("a wait set that saw the last pin set hears that the take has let go of it again") {
+    SKIP_UNLESS_TRACING();
+    const QuietDomain domain(pools({{64, 6}}));
+    const Steps steps;
+    Victim reader([&](const Script& script) {
+        const auto self = domain.join();
+        auto gone = std::optional(self.publisher<int>("t").value());
+        auto out = self.publisher<int>("t").value();
+        auto in = self.subscriber<int>("t", keep_latest(4), {0, 1}).value();
+        auto set = self.wait_set().value();
+        gone->publish(1).value();
+        gone.reset();
+        set.attach(in).value();
+        std::thread waiter([&] {
+            steps.await(1);
+            verify_error(set.wait(0s), Errc::timed_out);
+            steps.reach(2);
+        });
+        script.operation([&] { verify_error(in.take(), Errc::empty); });
+        waiter.join();
+        verify(out.publish(2) && set.wait(0s));
+    });
+    const Insides insides(domain);
+    reader.step_until([&] { return insides.subscriber(0)->pins[0] != 0; });
+    insides.channel(0)->tail = insides.channel(0)->head.load();  // As an eviction does.
+    steps.reach(1);
+    steps.await(2);
+    reader.resume();
+    CHECK(reader.succeeds());
+}
+
 TEST_CASE("a request hears of its server's death, though a newcomer takes that entry at once") {
     SKIP_UNLESS_TRACING();
     const QuietDomain domain(pools({{64, 6}}));

@@ -200,6 +200,38 @@ struct HangUp : Scene {
     }
 };
 
+/// A dead client's entries get new tenants, which a cleaner who resumes must leave alone.
+struct CleanUpClient : Scene {
+    Server<int, int> server = must(survivor->server<int, int>("s"));
+    std::optional<Client<int, int>> heir;
+
+    CleanUpClient() {
+        Child([&] {
+            const auto self = domain.join("corpse");
+            auto client = self.client<int, int>("s").value();
+            verify(client.wait_for_server(patience).has_value());
+            raise(SIGKILL);
+        }).wait();
+    }
+    void play(const Script& script) override {
+        const auto self = join_as_victim();
+        self.housekeep();
+        const auto late = std::chrono::steady_clock::now() + self.config().heartbeat;
+        eventually([&] { return std::chrono::steady_clock::now() > late; });
+        script.operation([&] { self.housekeep(); });
+    }
+    void meanwhile(Fate /*fate*/) override {
+        bury("corpse");
+        heir = must(survivor->client<int, int>("s"));
+        must(heir->wait_for_server(patience));
+    }
+    void afterwards(Fate /*fate*/) override {
+        auto pending = must(heir->send(1));
+        must(server.respond(must(server.take()), 2));
+        REQUIRE(*must(pending.take()) == 2);
+    }
+};
+
 struct Serve : Scene {
     Client<int, int> client = must(survivor->client<int, int>("s"));
 
@@ -238,6 +270,11 @@ TEST_CASE("every point of a client's life") {
 TEST_CASE("every point of a client's end, beside a server that does not look") {
     SKIP_UNLESS_TRACING();
     at_every_point<HangUp>(GENERATE(false, true));
+}
+
+TEST_CASE("every point of cleaning up after a client") {
+    SKIP_UNLESS_TRACING();
+    at_every_point<CleanUpClient>();
 }
 
 TEST_CASE("every point of making a server") {

@@ -62,6 +62,15 @@ bool exits_from_handler(const std::function<void(const Steps&)>& work,
     return WIFEXITED(found) && WEXITSTATUS(found) == status;
 }
 
+[[noreturn]] void fork_for_ever() {
+    const detail::SignalsBlocked left_to_the_main_thread;
+    for (;;) {
+        const pid_t child = fork();
+        if (child == 0) _exit(0);
+        waitpid(child, nullptr, 0);
+    }
+}
+
 void until_asleep(pid_t process) {
     verify(eventually([&] { return is_asleep(process); }));
 }
@@ -161,6 +170,19 @@ TEST_CASE("after shutdown each descriptor turns readable once, and its take or w
     CHECK(poll(requests, 2, 0) == 0);
 }
 
+TEST_CASE("after shutdown a descriptor at max_held says why, too, and then falls silent") {
+    const TestDomain domain;
+    const auto self = domain.join();
+    auto in = must(self.subscriber<int>("t", lossless(1), {0, 1}));
+    must(must(self.publisher<int>("t")).publish(1));
+    const auto held = must(in.take());
+    pollfd request{must(in.descriptor()), POLLIN, 0};
+    self.shutdown();
+    CHECK(poll(&request, 1, -1) == 1);
+    expect_error(in.take(), Errc::shut_down);
+    CHECK(poll(&request, 1, 0) == 0);
+}
+
 TEST_CASE("a signal handler's shutdown ends run, however busy its sources are") {
     const TestDomain domain;
     const bool is_busy = GENERATE(false, true);
@@ -249,18 +271,19 @@ TEST_CASE("exit from a handler does not hang, whatever call it interrupts") {
     const auto work = [&](const Steps& steps, int way) {
         static Node node(domain);
         const Participant& self = node.self;
+        if (way == 4) std::thread(fork_for_ever).detach();
         for (steps.reach(1);;) {
             if (way == 0) verify(node.out.publish(1) && node.set.wait() && node.in.take());
             if (way == 1) verify(node.client.call(1, patience).has_value());
             if (way == 2) verify(self.subscriber<int>("u", lossless(1)) && self.snapshot());
-            if (way == 3) verify(!std::string(100'000, 'x').empty());
+            if (way >= 3) verify(!std::string(100'000, 'x').empty());
         }
     };
     std::mt19937 random(1);
     for (int round = 0; round < 60; ++round) {
         CAPTURE(round);
         REQUIRE(
-            exits_from_handler([&](const Steps& steps) { work(steps, round % 4); },
+            exits_from_handler([&](const Steps& steps) { work(steps, round % 5); },
                                [&](pid_t) { usleep(static_cast<useconds_t>(random() % 1000)); }));
     }
 }
