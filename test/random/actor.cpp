@@ -80,9 +80,9 @@ private:
     }
 
     void close(Handle handle) {
-        held_.erase(handle);
         senders_.erase(handle);
         sources_.erase(handle);
+        held_.erase(handle);  // Last, or the release could make the source ready for its listener.
     }
 
     void send(const Command& command) {
