@@ -66,6 +66,7 @@ public:
             responder = find(call);
         }
         if (responder == nullptr || !responder->has_client()) return client_gone();
+        __builtin_prefetch(&responder->client->awaited[place_of(call.request)]);  // For `respond`.
         PublisherCore& publisher = *responder->publisher;
         if (!publisher.channel()->lease.begin_loan(call.generation)) return client_gone();
         const Failure failure = detail::loan(publisher, count, out);
@@ -83,8 +84,7 @@ public:
         const Channel channel = tables.channels[call.channel];
         if (!channel || channel.tenancy.generation() != call.generation) return true;
         const Subscription client = client_of(tables, channel);
-        return !client || !client.tenancy.is_open() ||
-               client->awaited[place_of(call.request)].load(relaxed) != await_mark(call.request);
+        return !client || !client.tenancy.is_open() || !awaits(client, call);
     }
 
     Failure respond(RawLoan& loan, bool last) noexcept {
@@ -99,7 +99,13 @@ public:
         const Responder* responder =
             find({0, channel.tenancy.generation(), static_cast<u16>(channel.index), 0});
         if (responder == nullptr || !responder->has_client()) return client_gone();
-        std::launder(reinterpret_cast<Call*>(loan.header))->last = last ? 1 : 0;
+        Call& call = *std::launder(reinterpret_cast<Call*>(loan.header));
+        // Or it would keep its chunk and its place in the queue until the client next looks.
+        if (!awaits(responder->client, call)) {
+            give_back(std::exchange(loan, {}));
+            return nullptr;
+        }
+        call.last = last ? 1 : 0;
         const Failure failure = publish(*responder->publisher, loan);
         if (failure == nullptr) {
             loan = {};
@@ -124,6 +130,10 @@ private:
                    client.slot->tenancy.load() == client.tenancy;
         }
     };
+
+    static bool awaits(const Subscription& client, const Call& call) noexcept {
+        return client->awaited[place_of(call.request)].load(relaxed) == await_mark(call.request);
+    }
 
     static u64 key_of(const Call& call) noexcept {
         return u64{call.generation} << 16 | call.channel;

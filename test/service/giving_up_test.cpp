@@ -60,6 +60,20 @@ TEST_CASE("a server can tell which requests nobody waits for") {
     CHECK(eventually([&] { return self.housekeep(), server.is_abandoned(orphan); }));
 }
 
+TEST_CASE("responses to abandoned requests keep no chunk and no place while their client idles") {
+    const TestDomain domain(pools({{64, 8}}));
+    const auto self = domain.join();
+    auto server = must(self.server<int, int>("s"));
+    auto client = must(self.client<int, int>("s"));
+    auto wanted = must(client.send(1));
+    const Call live = must(server.take()).header();
+    expect_error(client.call(2, 0s), Errc::timed_out);
+    const Call abandoned = must(server.take()).header();
+    for (int count = 0; count < 200; ++count) must(server.respond(abandoned, 0, Then::more));
+    must(server.respond(live, 3));
+    CHECK(*must(wanted.take()) == 3);
+}
+
 TEST_CASE("what clients used comes back while their server sleeps, or is stopped") {
     Config config = pools({{64, 32}}, 5ms);
     config.limits.publishers = 8;
