@@ -45,6 +45,8 @@ public:
 
     Participant(Participant&&) noexcept = default;
     Participant& operator=(Participant&&) noexcept = default;
+    /// Empties the handle first, for a signal handler that calls `shutdown` meanwhile.
+    ~Participant() { member_.reset(); }
 
     /// A publisher of `T`, or of a slice `T[]`, with an optional user header. Fails with
     /// `type_mismatch` if the topic has a live publisher of another type, with `name_taken` if
@@ -139,7 +141,8 @@ public:
     /// Ends every wait of this participant and its handles, present and later, with `shut_down`,
     /// even one whose condition holds already. `WaitSet::run` returns, and each descriptor turns
     /// readable once. What does not wait keeps working, and listeners go on until they are
-    /// destroyed. Safe on any thread and in a signal handler, any number of times.
+    /// destroyed. Safe on any thread and in a signal handler, any number of times, also while a
+    /// participant in static storage is being destroyed.
     void shutdown() const noexcept;
     /// Whether `shutdown` has been called. Safe in the same places.
     bool is_shut_down() const noexcept;

@@ -4,6 +4,7 @@
 #include "endpoint/arguments.hpp"
 #include "endpoint/publisher_core.hpp"
 #include "endpoint/subscriber_core.hpp"
+#include "platform/mapping_guard.hpp"
 #include "registry/matching.hpp"
 
 namespace floe {
@@ -82,11 +83,14 @@ Result<void> Participant::health() const noexcept {
 }
 
 void Participant::shutdown() const noexcept {
-    live(member_).shut_down();
+    const detail::MappingGuard keeps_the_member;
+    if (detail::Member* member = member_.get()) member->shut_down();
 }
 
 bool Participant::is_shut_down() const noexcept {
-    return live(member_).is_shut_down();
+    const detail::MappingGuard keeps_the_member;
+    const detail::Member* member = member_.get();
+    return member == nullptr || member->is_shut_down();
 }
 
 void Participant::housekeep() const noexcept {

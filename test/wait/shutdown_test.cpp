@@ -264,6 +264,29 @@ TEST_CASE("exit from a handler that interrupts a sleep leaves the domain in orde
     CHECK(domain.files().empty());
 }
 
+TEST_CASE("a second signal may call shutdown while the static participant is being destroyed") {
+    SKIP_UNLESS_REAL_HANDLERS();
+    const TestDomain domain;
+    for (int round = 0; round < 20; ++round) {
+        const Steps steps;
+        Child node([&] {
+            std::atexit([] { _exit(0); });
+            static const Participant self = domain.join();
+            std::signal(SIGINT, [](int) { self.shutdown(); });
+            steps.reach(1);
+            self.wait_set().value().run().value();
+            std::exit(1);
+        });
+        steps.await(1);
+        siginfo_t end{};
+        while (end.si_pid == 0) {
+            kill(node.pid(), SIGINT);
+            waitid(P_PID, static_cast<id_t>(node.pid()), &end, WEXITED | WNOHANG | WNOWAIT);
+        }
+        REQUIRE(node.succeeds());
+    }
+}
+
 TEST_CASE("exit from a handler does not hang, whatever call it interrupts") {
     SKIP_UNLESS_REAL_HANDLERS();
     const TestDomain domain;
