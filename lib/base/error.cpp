@@ -6,6 +6,7 @@
 
 #include "base/common_errors.hpp"
 #include "base/guarded.hpp"
+#include "base/text.hpp"
 #include "floe/log.hpp"
 
 namespace floe {
@@ -77,14 +78,25 @@ std::string Error::message() const noexcept try {
     return {};
 }
 
+namespace {
+
+Error threw(const std::string& what) {
+    return {Errc::system_error,
+            detail::concat("a callback or a library threw ", what, "; catch it in the callback")};
+}
+
+}  // namespace
+
 Error detail::caught() noexcept {
     try {
         throw;
     } catch (const std::bad_alloc&) {
         return heap_exhausted();
+    } catch (const std::exception& thrown) {
+        return guarded([&] { return Result<void>(threw("the exception " + quote(thrown.what()))); })
+            .error();
     } catch (...) {
-        return {Errc::system_error,
-                "a callback or a library threw an exception; callbacks must not throw", nullptr};
+        return guarded([] { return Result<void>(threw("an exception")); }).error();
     }
 }
 

@@ -223,7 +223,7 @@ TEST_CASE_METHOD(File, "any other unknown key is a printable warning") {
               path + ":6: unknown key 'reader'" + ignored + "it belongs in [[segment]]"});
     CHECK(Config::load(path));
     expect_error(Config::load(path, [](std::string_view) { throw std::runtime_error("log"); }),
-                 Errc::system_error, {"must not throw"});
+                 Errc::system_error, {"exception 'log'", "catch it"});
 }
 
 TEST_CASE_METHOD(File, "unknown keys cannot flood the log") {
