@@ -27,7 +27,8 @@ public:
     /// Empty.
     FixedString() noexcept { clear(); }
 
-    /// From a literal, which must fit at compile time. It ends at the first NUL.
+    /// From a literal, which must fit at compile time, or another array. It ends at the first NUL.
+    /// An array that has none, and is one byte too long, aborts.
     template <std::size_t Size>
     FixedString(const char (&literal)[Size]) noexcept {
         *this = literal;
@@ -35,7 +36,7 @@ public:
     template <std::size_t Size>
     FixedString& operator=(const char (&literal)[Size]) noexcept {
         static_assert(Size - 1 <= N, "floe: this text is longer than the FixedString.");
-        const std::string_view text(literal, Size - 1);
+        const std::string_view text(literal, Size);
         assign(text.substr(0, text.find('\0'))).value();
         return *this;
     }
@@ -102,22 +103,6 @@ public:
     void pop_back() noexcept { end_at(empty() ? 0 : size() - 1); }
     void clear() noexcept { end_at(0); }
 
-    /// Byte for byte, whatever the capacities.
-    template <std::size_t Other>
-    bool operator==(const FixedString<Other>& other) const noexcept {
-        return view() == other.view();
-    }
-    template <std::size_t Other>
-    bool operator!=(const FixedString<Other>& other) const noexcept {
-        return view() != other.view();
-    }
-    template <std::size_t Other>
-    bool operator<(const FixedString<Other>& other) const noexcept {
-        return view() < other.view();
-    }
-    bool operator==(std::string_view other) const noexcept { return view() == other; }
-    bool operator!=(std::string_view other) const noexcept { return view() != other; }
-
     template <class Traits>
     friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
                                                         const FixedString& text) {
@@ -150,4 +135,50 @@ private:
 template <std::size_t N>
 inline constexpr bool detail::has_unused_room<FixedString<N>> = true;
 
+namespace detail {
+
+template <class T>
+inline constexpr bool is_fixed_string = false;
+template <std::size_t N>
+inline constexpr bool is_fixed_string<FixedString<N>> = true;
+
+/// `bool`, if one is a `FixedString` and the other any text.
+template <class A, class B>
+using TextComparison =
+    std::enable_if_t<(is_fixed_string<A> ||
+                      is_fixed_string<B>)&&std::is_convertible_v<const A&, std::string_view> &&
+                         std::is_convertible_v<const B&, std::string_view>,
+                     bool>;
+
+}  // namespace detail
+
+/// Byte for byte, whatever the capacities, and with any other text on either side.
+template <class A, class B>
+detail::TextComparison<A, B> operator==(const A& a, const B& b) noexcept {
+    return std::string_view(a) == std::string_view(b);
+}
+template <class A, class B>
+detail::TextComparison<A, B> operator<(const A& a, const B& b) noexcept {
+    return std::string_view(a) < std::string_view(b);
+}
+template <class A, class B>
+detail::TextComparison<A, B> operator!=(const A& a, const B& b) noexcept {
+    return !(a == b);
+}
+template <class A, class B>
+detail::TextComparison<A, B> operator>(const A& a, const B& b) noexcept {
+    return b < a;
+}
+template <class A, class B>
+detail::TextComparison<A, B> operator<=(const A& a, const B& b) noexcept {
+    return !(b < a);
+}
+template <class A, class B>
+detail::TextComparison<A, B> operator>=(const A& a, const B& b) noexcept {
+    return !(a < b);
+}
+
 }  // namespace floe
+
+template <std::size_t N>
+struct std::hash<floe::FixedString<N>> : std::hash<std::string_view> {};

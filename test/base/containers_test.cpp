@@ -68,6 +68,11 @@ TEST_CASE("a fixed string has the everyday members of std::string") {
     FixedString<4> text{"abc"};
     must(text.push_back('d'));
     CHECK((std::string(text.c_str()) == "abcd" && text.back() == 'd' && text.find("cd") == 2));
+    CHECK(("abcd" == text && std::string("abcd") == text && std::string_view("abcd") == text));
+    CHECK((text == std::string_view("abcd") && text > "abc" && text <= FixedString<9>("abcd")));
+    CHECK(std::hash<FixedString<4>>()(text) == std::hash<std::string>()("abcd"));
+    const char unterminated[] = {'a', 'b', 'c', 'd'};
+    CHECK(FixedString<4>(unterminated) == text);
     std::ostringstream stream;
     stream << text.erase(1, 2) << '.';
     must(text.resize(3, 'x'));
