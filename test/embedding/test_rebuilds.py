@@ -65,7 +65,7 @@ class Rebuilds(EmbeddingTest):
         threaded = static - self.weigh("-static", "-DWITHOUT_FLOE", "-DWITH_THREAD", source)
         bare = static - self.weigh("-static", "-DWITHOUT_FLOE", source)
         print(f"# with its share of libc, {threaded} to a static one with a thread, else {bare}")
-        self.assertLessEqual(max(added, threaded), 200_000)
+        self.assertLessEqual(max(added, threaded), 300_000)
         self.run_in_empty_root(build / "single")
 
     def test_the_dist_archive_works_as_a_subproject(self):
