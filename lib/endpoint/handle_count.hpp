@@ -29,14 +29,15 @@ public:
     template <class Report>
     bool returned(Report report) noexcept {
         std::int64_t balance = balance_.load(std::memory_order_relaxed);
-        do {
-            if ((balance & watched) != 0) {
-                balance = balance_.fetch_and(~watched, std::memory_order_acq_rel) & ~watched;
-                report();
+        while ((balance & watched) == 0) {
+            if (balance_.compare_exchange_weak(balance, balance - one, std::memory_order_acq_rel)) {
+                return balance == one;
             }
-        } while (
-            !balance_.compare_exchange_weak(balance, balance - one, std::memory_order_acq_rel));
-        return balance == one;
+        }
+        // Once only. Whoever watches after this has seen this return, and is asking for the next.
+        balance_.fetch_and(~watched, std::memory_order_acq_rel);
+        report();
+        return balance_.fetch_sub(one, std::memory_order_acq_rel) >> 1 == 1;
     }
 
 private:

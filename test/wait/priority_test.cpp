@@ -1,6 +1,7 @@
 // A thread of high priority never waits for one of middle priority.
 
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <thread>
 
@@ -12,6 +13,16 @@ namespace {
 bool run_at(int priority) {
     const sched_param parameters{priority};
     return pthread_setschedparam(pthread_self(), SCHED_FIFO, &parameters) == 0;
+}
+
+#define SKIP_UNLESS_REAL_TIME()                                               \
+    SKIP_UNLESS(!slow && Child([] { _exit(run_at(30) ? 0 : 1); }).succeeds(), \
+                "needs the right to real-time priorities, and no sanitizer or emulator")
+
+void keep_to_one_core() {
+    cpu_set_t one_core{};
+    CPU_SET(static_cast<unsigned>(sched_getcpu()), &one_core);
+    REQUIRE(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
 }
 
 /// `low` runs again and again. The high thread interrupts it, sets a middle one
@@ -44,12 +55,8 @@ bool gets_past_the_middle(const std::function<void()>& low, const std::function<
 }  // namespace
 
 TEST_CASE("every lock, and the wait for a callback, lends its priority to the holder") {
-    SKIP_UNLESS(!slow, "a sanitizer or emulator has locks of its own");
-    SKIP_UNLESS(Child([] { _exit(run_at(30) ? 0 : 1); }).succeeds(),
-                "needs the right to real-time priorities");
-    cpu_set_t one_core{};
-    CPU_SET(static_cast<unsigned>(sched_getcpu()), &one_core);
-    REQUIRE(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
+    SKIP_UNLESS_REAL_TIME();
+    keep_to_one_core();
     const QuietDomain domain(pools({{64, 512}}));
     const auto self = domain.join();
     const int way = GENERATE(0, 1, 2, 3, 4);
@@ -83,6 +90,29 @@ TEST_CASE("every lock, and the wait for a callback, lends its priority to the ho
          [&] { static_cast<void>(pendings.second.take()); }},
         {[] {}, come_to_work}};
     CHECK(gets_past_the_middle(calls[way].first, calls[way].second));
+}
+
+TEST_CASE("a release returns, though the listener that it wakes preempts it and fills up again") {
+    SKIP_UNLESS_REAL_TIME();
+    keep_to_one_core();
+    const QuietDomain domain(pools({{64, 16}}));
+    const auto self = domain.join();
+    auto in = must(self.subscriber<int>("t", lossless(8), {0, 1}));
+    auto out = must(self.publisher<int>("t"));
+    publish_range(out, 0, 8);
+    std::array<Sample<int>, 8> samples;
+    std::atomic<std::size_t> taken{0};
+    auto listener = must(self.listener({"", 20, {}}));
+    must(listener.attach(in, [&] {
+        samples.at(taken) = in.take().value();
+        ++taken;
+    }));
+    const rlimit ends_a_spin{2'000'000, 2'000'000};
+    REQUIRE((setrlimit(RLIMIT_RTTIME, &ends_a_spin) == 0 && run_at(10)));
+    for (std::size_t released = 0; released < samples.size(); ++released) {
+        REQUIRE(eventually([&] { return taken == released + 1; }));
+        samples.at(released).reset();
+    }
 }
 
 }  // namespace floe::test
