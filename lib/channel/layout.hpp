@@ -198,6 +198,9 @@ struct alignas(entry_alignment) SubscriberEntry {
     SegmentSet writable;
     Atomic<u32> ignores_own;
     Atomic<u32> segment;  ///< For a server: where its responses come from.
+    /// For a client: whether it has ever dropped a request early. Until then its server need not
+    /// read `awaited`, which would fetch that cache line at every call.
+    Atomic<u32> has_abandoned;
 
     alignas(entry_alignment) Doorbell bell;
     Atomic<u32> route;  ///< A `Route`: the wait set that hears this bell too.

@@ -123,6 +123,7 @@ void move_in(const Maker& maker, Subscription& subscription,
     subscription->bell.reset();
     subscription->segment.store(request.segment, relaxed);
     subscription->ignores_own.store(request.ignore_own ? 1 : 0, relaxed);
+    subscription->has_abandoned.store(0, relaxed);
     subscription->route.store(0, relaxed);
     subscription->lost.store(0, relaxed);
     maker.tables().subscribers.label(subscription.index, request.address.hash());

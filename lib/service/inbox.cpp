@@ -39,7 +39,8 @@ bool Inbox::find_unused() noexcept {
 Result<Endpoint<PendingCore>> Inbox::expect(const Session& session, u64& request) noexcept {
     // First, so that this sees whether the place's last request was abandoned.
     const bool has_room = find_unused();
-    if (has_abandoned_.load(relaxed)) {
+    // If any was, responses may come that no take will clear away.
+    if (responses_->subscription()->has_abandoned.load(relaxed) != 0) {
         const std::lock_guard lock(mutex_);
         collect_all();
     }
@@ -76,7 +77,7 @@ void Inbox::forget(PendingCore& pending) noexcept {
 
 void Inbox::abandon(PendingCore& pending) noexcept {
     const std::lock_guard lock(mutex_);
-    has_abandoned_.store(true, relaxed);
+    responses_->subscription()->has_abandoned.store(1, relaxed);
     discard(pending);
 }
 

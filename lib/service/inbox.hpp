@@ -102,8 +102,6 @@ private:
     std::size_t latest_ = 0;  ///< The last one used, and so the likeliest to be free.
     u64 sent_ = 0;
     HandleCount handles_;
-    /// If so, responses may come that no take will clear away.
-    std::atomic<bool> has_abandoned_{false};
 
     Mutex mutex_;
     /// An error that came up where no take could give it. The next one that finds nothing does.

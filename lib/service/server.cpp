@@ -66,7 +66,6 @@ public:
             responder = find(call);
         }
         if (responder == nullptr || !responder->has_client()) return client_gone();
-        __builtin_prefetch(&responder->client->awaited[place_of(call.request)]);  // For `respond`.
         PublisherCore& publisher = *responder->publisher;
         if (!publisher.channel()->lease.begin_loan(call.generation)) return client_gone();
         const Failure failure = detail::loan(publisher, count, out);
@@ -101,7 +100,8 @@ public:
         if (responder == nullptr || !responder->has_client()) return client_gone();
         Call& call = *std::launder(reinterpret_cast<Call*>(loan.header));
         // Or it would keep its chunk and its place in the queue until the client next looks.
-        if (!awaits(responder->client, call)) {
+        if (responder->client->has_abandoned.load(relaxed) != 0 &&
+            !awaits(responder->client, call)) {
             give_back(std::exchange(loan, {}));
             return nullptr;
         }
