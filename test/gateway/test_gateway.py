@@ -4,7 +4,7 @@ import json
 import os
 import signal
 
-from scene import Scene, main, setting, shared_memory, total
+from scene import Gateway, Scene, main, setting, shared_memory, total
 
 MB = 1_000_000
 
@@ -487,6 +487,14 @@ class Usage(Scene):
         self.assertIn("another floe-gateway", self.complaint("-t", "u", status=1))
         first.stop()
         self.assertEqual(self.a.run("ls /dev/shm").split(), [f"floe-gateway.{self.domain}.0"])
+
+    def test_no_file_or_socket_takes_the_place_of_a_closed_stream(self):
+        closing = "sh", "-c", 'exec "$@" <&- 2>&-', "sh"
+        options = "--json", "--interface=eth0", "--topic=t"
+        gateway = Gateway(self, self.a, *closing, setting("GATEWAY"), *options)
+        for stream in 0, 2:
+            self.assertEqual(os.readlink(f"/proc/{gateway.process.pid}/fd/{stream}"), "/dev/null")
+        gateway.stop()
 
     def test_the_cyclone_configuration_of_the_user_applies(self):
         trace = self.scratch() / "trace"
