@@ -65,8 +65,7 @@ TEST_CASE("destroying a source waits for a callback that hands it on, before or 
 TEST_CASE("a source that circles between three listeners may be destroyed at any moment") {
     const TestDomain domain;
     const auto self = domain.join();
-    std::vector<Listener> listeners;
-    for (int index = 0; index < 3; ++index) listeners.push_back(must(self.listener()));
+    std::array listeners{must(self.listener()), must(self.listener()), must(self.listener())};
     std::mt19937 random(1);
     for (int round = 0; round < (slow ? 100 : 1000); ++round) {
         std::atomic<unsigned> hops{0};

@@ -54,7 +54,7 @@ TEST_CASE("a listener whose samples other threads release is never called in vai
     std::thread sender([&] { publish_range(out, 0, total); });
     for (int next = 0; next < total; ++next) {
         while (!is_filled.exchange(false)) std::this_thread::yield();
-        const Sample<int> sample = std::move(slot);
+        const Sample<int> sample = std::exchange(slot, {});
         REQUIRE(*sample == next);
     }
     sender.join();
