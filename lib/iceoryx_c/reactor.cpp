@@ -198,10 +198,15 @@ void Reactor::run_callbacks() noexcept {
     while (!is_interrupted()) {
         wait_lingering(lock);
         for (const Attachment* one : found_) {
+            Lock calling(calling_, std::try_to_lock);
+            if (!calling) {  // A thread that has waited for the last callback has it for a moment.
+                lock.unlock();
+                calling.lock();
+                lock.lock();
+            }
             if (!one->reported || is_interrupted()) continue;
             const Callback callback = one->callback;
             running_ = one->source;
-            const Lock calling(calling_);
             lock.unlock();
             callback();
             lock.lock();

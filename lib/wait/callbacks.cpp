@@ -32,6 +32,12 @@ Result<void> WaitSetCore::start_listening(const ThreadOptions& options) {
 Result<void> WaitSetCore::call_found(Lock& lock) noexcept {
     to_call_.swap(found_);
     for (const u32 place : to_call_) {
+        std::unique_lock calling(calling_, std::try_to_lock);
+        if (!calling) {  // A thread that has waited for the last callback has it for a moment.
+            lock.unlock();
+            calling.lock();
+            lock.lock();
+        }
         if (closed_ || (member_->is_shut_down() && !is_listener_)) break;
         // An earlier callback may have detached it, or taken what it had.
         if (attachments_[place].is_ready()) FLOE_TRY(call(lock, place));
@@ -49,7 +55,6 @@ Result<void> WaitSetCore::call(Lock& lock, u32 place) noexcept {
     }
     attachments_[place].report();
     running_ = attachments_[place].source;
-    calling_.lock();
     lock.unlock();
     auto outcome = guarded([&] {
         (*callback)();
@@ -71,7 +76,6 @@ Result<void> WaitSetCore::call(Lock& lock, u32 place) noexcept {
     running_ = nullptr;
     running_is_detaching_ = false;
     ++calls_ended_;
-    calling_.unlock();
     return outcome;
 }
 
