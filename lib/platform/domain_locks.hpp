@@ -17,10 +17,14 @@ enum class Opener { member, janitor };
 /// How to pass the gate. One who yields shares it, but lets in those who wait to be alone.
 enum class Crossing { shared, yielding, alone };
 
+/// How one got through the door, if at all.
+enum class Admission { none, shared, alone };
+
 /// The locks of one domain that the kernel ends when their holder dies. They work whatever the
 /// registry holds, so they also guard its creation and removal.
 ///
-/// - The **door** lets in one process at a time to create, join or remove the domain.
+/// - The **door** lets in one process at a time to create or remove the domain. Those who join a
+///   running one may share it.
 /// - A **life lock** for each participant slot is held for as long as that participant lives.
 /// - The **gate** keeps PID namespaces apart in front of the registry mutex.
 class DomainLocks {
@@ -46,7 +50,10 @@ public:
     /// Behind the door: unlinks the registry and the locks. False if they are another user's.
     virtual bool remove() = 0;
 
+    /// Alone, and without waiting.
     virtual bool try_enter_door() noexcept = 0;
+    /// Shared only if the domain had a member a moment ago.
+    virtual Admission enter_door_to_join(Deadline deadline) = 0;
     virtual void leave_door() noexcept = 0;
     /// The process id of whoever is behind the door, or 0.
     virtual std::int64_t door_holder() const noexcept = 0;

@@ -16,27 +16,32 @@ namespace {
 /// Holds the door, if it got through.
 class Door {
 public:
-    /// The timeout is for one holder, so that a crowd of joiners is not mistaken for a stopped one.
+    /// Enters alone, or not at all.
+    explicit Door(DomainLocks& locks)
+        : locks_(locks), admission_(locks.try_enter_door() ? Admission::alone : Admission::none) {}
+
+    /// Enters to join. The timeout is for one holder, so that a crowd of joiners is not mistaken
+    /// for a stopped one.
     Door(DomainLocks& locks, std::chrono::nanoseconds timeout) : locks_(locks) {
         constexpr int most_timeouts = 16;
-        entered_ = locks.try_enter_door();
-        for (int round = 0; !entered_ && timeout.count() != 0 && round < most_timeouts; ++round) {
+        for (int round = 0; round < most_timeouts; ++round) {
             const std::int64_t holder = locks.door_holder();
-            entered_ = poll_until(deadline_after(timeout), [&] { return locks.try_enter_door(); });
-            if (holder == locks.door_holder()) break;
+            admission_ = locks.enter_door_to_join(deadline_after(timeout));
+            if (admission_ != Admission::none || holder == locks.door_holder()) break;
         }
     }
     Door(const Door&) = delete;
     Door& operator=(const Door&) = delete;
     ~Door() {
-        if (entered_) locks_.leave_door();
+        if (*this) locks_.leave_door();
     }
 
-    explicit operator bool() const noexcept { return entered_; }
+    explicit operator bool() const noexcept { return admission_ != Admission::none; }
+    bool is_shared() const noexcept { return admission_ == Admission::shared; }
 
 private:
     DomainLocks& locks_;
-    bool entered_;
+    Admission admission_ = Admission::none;
 };
 
 Error start_again() {
@@ -111,7 +116,7 @@ Result<bool> Membership::clear(const std::string& domain) {
     auto locks = DomainLocks::open(name, &only_this_user, Opener::janitor);
     if (!locks) return locks.error();
     Membership janitor(domain, std::move(*locks));
-    const Door door(*janitor.locks_, {});
+    const Door door(*janitor.locks_);
     if (!door || janitor.locks_->was_unlinked()) return false;
     // As for a joiner, the last member may leave meanwhile.
     janitor.may_remove_ = janitor.locks_->anyone_alive();
@@ -146,13 +151,14 @@ Result<void> Membership::enter(const JoinRequest& request, const Charter& own) {
     const bool running = locks_->anyone_alive();
     // The last member may leave while this holds the door, and then counts on this to clear up.
     const bool just_made = locks_->facts().owner == geteuid() && locks_->facts().size == 0;
-    may_remove_ = running || request.wait_for_domain || just_made;
+    const bool may_create = !request.wait_for_domain && !door.is_shared();
+    may_remove_ = running || !may_create || just_made;
     if (running) {
         FLOE_TRY(open_running(request));
-    } else if (request.wait_for_domain) {
-        return start_again();
-    } else {
+    } else if (may_create) {
         FLOE_TRY(create(own));
+    } else {
+        return start_again();
     }
     return take_slot(request.name);
 }
@@ -225,11 +231,16 @@ Result<void> Membership::take_slot(const std::string& name) {
         if (last_pass) Reaper(*registry_, *locks_).check_all();
         for (slot_ = 0; slot_ < capacity; ++slot_) {
             HeartbeatEntry& heartbeat = registry_->heartbeat(slot_);
-            const Tenancy last = heartbeat.tenancy.load();
-            if (!last.is_closed()) continue;
+            if (!heartbeat.tenancy.load().is_closed()) continue;
             const auto begun = locks_->begin_life(slot_);
             if (!begun) return begun.error();
             if (!*begun) continue;
+            // Only the life lock keeps other joiners out. One may have come and gone before it.
+            const Tenancy last = heartbeat.tenancy.load();
+            if (!last.is_closed()) {
+                locks_->end_life();
+                continue;
+            }
 
             id_ = registry_->new_id();
             ParticipantEntry& entry = registry_->participant(slot_);
@@ -237,8 +248,9 @@ Result<void> Membership::take_slot(const std::string& name) {
             entry.pid.store(static_cast<u32>(getpid()), release);
             entry.lock_stage.store(static_cast<u32>(LockStage::outside), relaxed);
             entry.name.store(name);
-            if (slot_ >= registry_->participant_count()) {
-                registry_->header().participants_used.store(slot_ + 1, release);
+            Atomic<u32>& used = registry_->header().participants_used;
+            for (u32 seen = used.load(relaxed);
+                 seen <= slot_ && !used.compare_exchange_weak(seen, slot_ + 1, acq_rel);) {
             }
             tenancy_ = last.successor(slot_);
             heartbeat.tenancy.open(tenancy_);
@@ -280,7 +292,7 @@ void Membership::remove_pools(std::unique_ptr<Registry> deserted, bool others_to
 // It never waits. Whoever holds the door either becomes a member, or comes here after leaving it.
 void Membership::remove_if_deserted() {
     while (!locks_->anyone_alive()) {
-        const Door door(*locks_, {});
+        const Door door(*locks_);
         if (!door) return;
         if (locks_->anyone_alive()) continue;
         // The registry goes last, since its door keeps a successor's pools from appearing.

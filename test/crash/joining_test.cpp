@@ -39,6 +39,21 @@ struct Join : Scene {
     }
 };
 
+/// Another joiner overtakes the victim, perhaps for the very slot that it was about to take.
+struct Overtaken : Join {
+    Overtaken() : Join(Finding::members) {}
+    void meanwhile(Fate /*fate*/) override { leave_a_corpse(domain); }
+    void afterwards(Fate /*fate*/) override { bury("corpse"); }
+};
+
+/// The only member leaves while the victim joins.
+struct Deserted : Join {
+    std::optional<Participant> host = domain.join("host");
+
+    Deserted() : Join(Finding::nothing) {}
+    void meanwhile(Fate /*fate*/) override { host.reset(); }
+};
+
 struct Leave : Scene {
     using Scene::Scene;
     void play(const Script& script) override {
@@ -167,6 +182,17 @@ TEST_CASE("every point of replacing a dead domain") {
 TEST_CASE("every point of joining as a latecomer") {
     SKIP_UNLESS_TRACING();
     at_every_point<Join>(Finding::members);
+}
+
+TEST_CASE("at no point does a latecomer keep another waiting") {
+    SKIP_UNLESS_TRACING();
+    SKIP_UNLESS(linux_backend(), "joiners share the door only on the linux back end");
+    at_every_point<Overtaken>();
+}
+
+TEST_CASE("every point of joining while the last member leaves") {
+    SKIP_UNLESS_TRACING();
+    at_every_point<Deserted>();
 }
 
 TEST_CASE("every point of making a publisher") {

@@ -5,6 +5,8 @@
 
 #include <thread>
 
+#include "platform/domain_locks.hpp"
+#include "registry/registry.hpp"
 #include "support/domain.hpp"
 
 namespace floe::test {
@@ -23,6 +25,12 @@ void keep_to_one_core() {
     cpu_set_t one_core{};
     CPU_SET(static_cast<unsigned>(sched_getcpu()), &one_core);
     REQUIRE(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
+}
+
+void work() {
+    for (const auto end = std::chrono::steady_clock::now() + 400us;
+         std::chrono::steady_clock::now() < end;) {
+    }
 }
 
 /// `low` runs again and again. The high thread interrupts it, sets a middle one
@@ -74,11 +82,6 @@ TEST_CASE("every lock, and the wait for a callback, lends its priority to the ho
     const auto create = [&] { self.notifier("e").value(); };
     const auto come_to_work = [&] {
         listener.detach(trigger);
-        const auto work = [&] {
-            for (const auto end = std::chrono::steady_clock::now() + 400us;
-                 std::chrono::steady_clock::now() < end;) {
-            }
-        };
         listener.attach(trigger, work).value();
         trigger.fire();
     };
@@ -90,6 +93,23 @@ TEST_CASE("every lock, and the wait for a callback, lends its priority to the ho
          [&] { static_cast<void>(pendings.second.take()); }},
         {[] {}, come_to_work}};
     CHECK(gets_past_the_middle(calls[way].first, calls[way].second));
+}
+
+TEST_CASE("a joiner of low priority does not keep a high one at the door") {
+    SKIP_UNLESS_REAL_TIME();
+    keep_to_one_core();
+    const QuietDomain domain(pools({{64, 16}}));
+    const auto member = domain.join();
+    const auto pass_the_door = [&] {
+        const std::shared_ptr<detail::DomainLocks> locks =
+            must(detail::DomainLocks::open(detail::registry_name(domain.name()), nullptr));
+        return [locks] {
+            verify(locks->enter_door_to_join(detail::never) != detail::Admission::none);
+            work();
+            locks->leave_door();
+        };
+    };
+    CHECK(gets_past_the_middle(pass_the_door(), pass_the_door()));
 }
 
 TEST_CASE("a release returns, though the listener that it wakes preempts it and fills up again") {

@@ -76,6 +76,16 @@ public:
     bool try_enter_door() noexcept override {
         return set_lock(file_.descriptor(), F_WRLCK, door_byte, getpid());
     }
+    // A file lock lends no priority, so joiners of a running domain must not wait for each other.
+    Admission enter_door_to_join(Deadline deadline) override {
+        bool shares = false;
+        const bool entered = poll_until(deadline, [&] {
+            shares = anyone_alive();
+            return set_lock(file_.descriptor(), shares ? F_RDLCK : F_WRLCK, door_byte, getpid());
+        });
+        if (!entered) return Admission::none;
+        return shares ? Admission::shared : Admission::alone;
+    }
     void leave_door() noexcept override { set_lock(file_.descriptor(), F_UNLCK, door_byte, 0); }
     std::int64_t door_holder() const noexcept override {
         return held_length(file_.descriptor(), door_byte, 1).value_or(0);

@@ -126,11 +126,11 @@ public:
     }
 
     bool try_enter_door() noexcept override {
-        Atomic<std::int32_t>* place = knock();
-        const bool entered = holds(door_->try_lock());
-        if (entered) page_.door_holder.store(getpid(), release);
-        if (place != nullptr) place->store(0, release);
-        return entered;
+        return enter_door([this] { return door_->try_lock(); });
+    }
+    Admission enter_door_to_join(Deadline deadline) override {
+        return enter_door([&] { return door_->lock(deadline); }) ? Admission::alone
+                                                                 : Admission::none;
     }
     void leave_door() noexcept override {
         Atomic<std::int32_t>* place = knock();
@@ -215,6 +215,15 @@ public:
     void leave_gate() noexcept override {}
 
 private:
+    template <class Lock>
+    bool enter_door(Lock lock) noexcept {
+        Atomic<std::int32_t>* place = knock();
+        const bool entered = holds(lock());
+        if (entered) page_.door_holder.store(getpid(), release);
+        if (place != nullptr) place->store(0, release);
+        return entered;
+    }
+
     /// Takes a place among those who knock. Null if there is none, which only costs a message.
     Atomic<std::int32_t>* knock() const noexcept {
         for (Atomic<std::int32_t>& place : page_.knocking) {
