@@ -160,6 +160,18 @@ class History(Scene):
         self.assertEqual(newcomer.runs_up_to(10), [[5, 10]])
         self.assertEqual(self.subscriber(self.b, history=5).runs(), [[5, 10]])
 
+    def test_each_new_life_of_the_receiving_domain_gets_it(self):
+        publisher, subscriber = self.link(history=5)
+        publisher.ask("send 10")
+        self.sender.wait_for("t", "sent", 10)
+        # Ids start at a random number, so some of these lives have lower ones than the last.
+        for _ in range(5):
+            self.receiver.stop()
+            subscriber.close()
+            subscriber = self.subscriber(self.b, history=5)
+            self.receiver = self.gateway(self.b, "--receive=t")
+            self.assertEqual(subscriber.runs_up_to(10), [[5, 10]])
+
     def test_replay_prefers_history_to_uniqueness(self):
         publisher, subscriber = self.link(history=1)
         publisher.ask("send 1")

@@ -26,6 +26,9 @@ Host::Host(const Options& settings, Journal& output)
       ledger(state_path(settings, participant.domain())),
       waits(must(participant.wait_set())),
       discovery_(must(participant.discovery())) {
+    // The ledger outlives the domain, whose ids start at a random number each time. A witness that
+    // seems younger than this participant was in an earlier life of the domain.
+    ledger.forget_witnesses_after(participant.id());
     must(waits.attach(discovery_));
     refresh();
     if (!options.segment.empty() && pools(options.segment).empty()) {

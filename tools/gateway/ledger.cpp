@@ -132,6 +132,12 @@ floe::Id Ledger::witness(std::uint64_t host, const std::string& topic) const {
     return youngest;
 }
 
+void Ledger::forget_witnesses_after(floe::Id youngest) {
+    for (Entry& entry : file_->entries) {
+        if (entry.witness > youngest) entry.witness = 0;
+    }
+}
+
 void Ledger::forget(std::uint64_t host, const std::string& topic) {
     const std::uint64_t key = digest(topic);
     for (Entry& entry : file_->entries) {

@@ -45,6 +45,7 @@ public:
     Claim claim(std::uint64_t host, const std::string& topic, floe::Id publisher);
     /// The youngest witness of that host's publishers on the topic, or 0.
     floe::Id witness(std::uint64_t host, const std::string& topic) const;
+    void forget_witnesses_after(floe::Id youngest);
     /// None of these entries may be claimed.
     void forget(std::uint64_t host, const std::string& topic);
 
