@@ -32,12 +32,6 @@ Result<void> WaitSetCore::start_listening(const ThreadOptions& options) {
 Result<void> WaitSetCore::call_found(Lock& lock) noexcept {
     to_call_.swap(found_);
     for (const u32 place : to_call_) {
-        std::unique_lock calling(calling_, std::try_to_lock);
-        if (!calling) {  // A thread that has waited for the last callback has it for a moment.
-            lock.unlock();
-            calling.lock();
-            lock.lock();
-        }
         if (closed_ || (member_->is_shut_down() && !is_listener_)) break;
         // An earlier callback may have detached it, or taken what it had.
         if (attachments_[place].is_ready()) FLOE_TRY(call(lock, place));
@@ -53,6 +47,15 @@ Result<void> WaitSetCore::call(Lock& lock, u32 place) noexcept {
                      "one, or call wait()",
                      nullptr, {attachments_[place].tag});
     }
+    // A thread that still waits for the last callback may hold a mutex that this one needs. Were it
+    // to wait for this one too, the kernel would see a deadlock, and libc would stop this thread.
+    if (calling_.use_count() > 1) {
+        static_cast<void>(guarded([this] {
+            calling_ = std::make_shared<InheritingMutex>();
+            return Result<void>();
+        }));
+    }
+    const std::unique_lock calling(*calling_, std::try_to_lock);
     attachments_[place].report();
     running_ = attachments_[place].source;
     lock.unlock();
@@ -79,18 +82,17 @@ Result<void> WaitSetCore::call(Lock& lock, u32 place) noexcept {
     return outcome;
 }
 
-// In slices, since the next callback may get `calling_` first, and may be waiting for this thread.
-void WaitSetCore::await_callback(Lock& lock) noexcept {
-    if (running_ == nullptr || caller_ == acting_thread()) return;
-    const Deadline overdue = deadline_after(patience_in_handler);
+bool WaitSetCore::await_callback(Lock& lock) noexcept {
+    if (running_ == nullptr || caller_ == acting_thread()) return true;
+    const auto calling = calling_;
     for (const u64 ended = calls_ended_; calls_ended_ == ended;) {
-        if (has_passed(overdue) && give_up_in_handler()) return;
         lock.unlock();
-        if (calling_.try_lock_until(deadline_after(std::chrono::milliseconds(10)))) {
-            calling_.unlock();
-        }
+        const bool has_ended = calling->try_lock_until(deadline_after(patience_in_handler));
+        if (has_ended) calling->unlock();
         lock.lock();
+        if (!has_ended && give_up_in_handler()) return false;
     }
+    return true;
 }
 
 }  // namespace floe::detail

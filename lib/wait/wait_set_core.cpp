@@ -59,7 +59,10 @@ void WaitSetCore::close() noexcept {
         attachments.swap(attachments_);
         entry_->bell.rouse();
         raised_.ring();
-        await_callback(lock);
+        if (!await_callback(lock)) {
+            if (thread_.joinable()) thread_.detach();
+            return;
+        }
     }
     end_thread(thread_);
     // A `run` on another thread may still be leaving its sleep in the registry.

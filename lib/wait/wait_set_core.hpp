@@ -72,7 +72,8 @@ private:
     static Error already_running() noexcept;
     Result<void> call_found(Lock& lock) noexcept;
     Result<void> call(Lock& lock, u32 place) noexcept;
-    void await_callback(Lock& lock) noexcept;
+    /// False if a signal handler has given up on it.
+    bool await_callback(Lock& lock) noexcept;
 
     void tend_descriptor() noexcept;
     bool has_news() noexcept;
@@ -102,8 +103,9 @@ private:
     const Waitable* running_ = nullptr;  ///< Whose callback runs. It may have been destroyed.
     u64 calls_ended_ = 0;
     bool running_is_detaching_ = false;  ///< Whether a `detach` waits for that callback.
-    /// Held through each callback, so that whoever waits for one lends it their priority.
-    InheritingMutex calling_;
+    /// Held through each callback, so that whoever waits for one lends it their priority. They
+    /// share the pointer meanwhile.
+    std::shared_ptr<InheritingMutex> calling_ = std::make_shared<InheritingMutex>();
 
     std::unique_ptr<FlagDescriptor> flag_;
     Doorbell raised_{};  ///< With a descriptor: where the caller of `wait` sleeps.

@@ -3,9 +3,11 @@
 #include <sched.h>
 #include <sys/resource.h>
 
+#include <mutex>
 #include <thread>
 
 #include "platform/domain_locks.hpp"
+#include "platform/mutex.hpp"
 #include "registry/registry.hpp"
 #include "support/domain.hpp"
 
@@ -110,6 +112,35 @@ TEST_CASE("a joiner of low priority does not keep a high one at the door") {
         };
     };
     CHECK(gets_past_the_middle(pass_the_door(), pass_the_door()));
+}
+
+TEST_CASE("a thread that detaches may hold a mutex that the listener's next callback takes") {
+    SKIP_UNLESS_REAL_TIME();
+    const QuietDomain domain(pools({{64, 16}}));
+    const auto self = domain.join();
+    detail::InheritingMutex own;
+    auto first = must(Trigger::create());
+    auto next = must(Trigger::create());
+    std::atomic<int> begun{0};
+    std::atomic<int> ended{0};
+    auto listener = must(self.listener({"", 10, {}}));
+    must(listener.attach(next, [&] {
+        const std::lock_guard lock(own);
+        ++ended;
+    }));
+    for (int round = 1; round <= 50; ++round) {
+        must(listener.attach(first, [&] {
+            ++begun;
+            std::this_thread::sleep_for(300us);  // The other thread starts to detach it meanwhile.
+            next.fire();
+        }));
+        std::unique_lock lock(own);
+        first.fire();
+        while (begun < round) std::this_thread::yield();
+        listener.detach(first);
+        lock.unlock();
+        verify(eventually([&] { return ended == round; }));
+    }
 }
 
 TEST_CASE("a release returns, though the listener that it wakes preempts it and fills up again") {

@@ -315,7 +315,13 @@ TEST_CASE(
     "exit from a handler does not wait for a callback that waits for the interrupted thread") {
     SKIP_UNLESS_REAL_HANDLERS();
     const TestDomain domain;
+    const int flags = GENERATE(0, SA_NODEFER);
     const auto work = [&](const Steps& steps) {
+        struct sigaction action {};
+        sigaction(SIGINT, nullptr, &action);
+        action.sa_flags = flags;
+        sigemptyset(&action.sa_mask);
+        sigaction(SIGINT, &action, nullptr);
         static std::mutex mutex;
         static auto listener = domain.join().listener().value();
         static auto trigger = Trigger::create().value();
