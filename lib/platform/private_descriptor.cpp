@@ -45,6 +45,11 @@ PrivateDescriptor::~PrivateDescriptor() {
 }
 
 bool PrivateDescriptor::adopt(const Opening& /*opening*/, int descriptor) noexcept {
+    // Another thread had that number for a file of its own just when `Opening` looked.
+    if (const int low = descriptor; low >= 0 && low <= STDERR_FILENO) {
+        descriptor = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        ::close(low);
+    }
     const auto facts = descriptor >= 0 ? facts_of(descriptor) : std::nullopt;
     if (!facts) return false;
     // The number was free. Another that still has it could not tell, if both are of one file.

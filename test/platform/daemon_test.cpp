@@ -9,6 +9,7 @@
 #include <fstream>
 #include <thread>
 
+#include "platform/private_descriptor.hpp"
 #include "support/domain.hpp"
 
 namespace floe::test {
@@ -70,6 +71,7 @@ std::size_t open_descriptors() {
 }  // namespace
 
 TEST_CASE("with the standard streams closed, no write to them reaches floe's objects") {
+    SKIP_UNLESS(!sanitized, "a sanitizer's own pipes take the closed streams' numbers");
     const TestDomain domain;
     const auto keeper = domain.join();
     CHECK(Child([&] {
@@ -89,6 +91,16 @@ TEST_CASE("with the standard streams closed, no write to them reaches floe's obj
               verify(open("/dev/null", O_RDWR) == 0);
           }).succeeds());
     CHECK(carries(domain.join(), 5000));
+}
+
+TEST_CASE("a stream that is closed while floe opens an object does not keep that object") {
+    CHECK(Child([] {
+              detail::PrivateDescriptor kept;
+              const detail::Opening opening;
+              close(STDOUT_FILENO);
+              verify(kept.adopt(opening, open("/dev/null", O_RDWR)) && kept.get() > STDERR_FILENO);
+              verify(write(STDOUT_FILENO, "x", 1) < 0);
+          }).succeeds());
 }
 
 TEST_CASE("a member that closes every descriptor works on, and leaves their next users alone") {
