@@ -118,7 +118,6 @@ iox_ChunkReceiveResult Inbox::take(const void*& payload) noexcept {
     retry_if_refused();
     if (held_.size() == most_held) {
         if (aside_.empty() && unread() == 0) return ChunkReceiveResult_NO_CHUNK_AVAILABLE;
-        was_held_back_ = true;
         return ChunkReceiveResult_TOO_MANY_CHUNKS_HELD_IN_PARALLEL;
     }
     trim_aside();
@@ -138,8 +137,7 @@ void Inbox::release(const void* payload) noexcept {
     const Lock lock(mutex_);
     const bool was_at_limit = held_.size() == most_held;
     if (!held_.remove(payload) || !was_at_limit) return;
-    // The chunk that a take had to leave is an event again.
-    if (std::exchange(was_held_back_, false)) ++arrived_;
+    ++arrived_;  // Whatever waits is an event again.
     nudge();
 }
 
@@ -186,7 +184,8 @@ bool Inbox::take_event() noexcept {
     // In this order, a chunk that is pushed out between the two is not missed.
     const std::uint64_t waiting = unread();
     const std::uint64_t arrivals = arrived_ + waiting + skipped();
-    return std::exchange(arrivals_told_, arrivals) != arrivals && look();
+    return std::exchange(arrivals_told_, arrivals) != arrivals && look() &&
+           held_.size() < most_held;
 }
 
 void Inbox::wire_all(bool on) noexcept {

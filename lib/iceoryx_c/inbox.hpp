@@ -41,6 +41,7 @@ public:
 
     bool can_take() noexcept override;
     bool take_event() noexcept override;
+    bool event_holds() noexcept override { return can_take(); }
     void leave() noexcept override;
 
 private:
@@ -69,7 +70,6 @@ private:
     std::uint64_t lost_ = 0;
     std::uint64_t arrivals_told_ = 0;
     std::uint64_t losses_told_ = 0;
-    bool was_held_back_ = false;  ///< Whether the limit of held chunks has kept a chunk waiting.
     Complaints complaints_;
 };
 

@@ -23,23 +23,19 @@ public:
 
     ~IoxListener() override {
         reactor_->close();
-        end_thread();
+        if (thread_.get_id() == std::this_thread::get_id()) thread_.detach();
+        if (thread_.joinable()) thread_.join();
     }
 
+    // Not joined: a thread needs the heap's locks to end, and `exit` may have interrupted `malloc`.
     bool stop() noexcept override {
-        if (!reactor_->close_at_exit()) return false;
-        end_thread();
-        return true;
+        thread_.detach();
+        return reactor_->close_at_exit();
     }
 
     Reactor& reactor() noexcept { return *reactor_; }
 
 private:
-    void end_thread() noexcept {
-        if (thread_.get_id() == std::this_thread::get_id()) thread_.detach();
-        if (thread_.joinable()) thread_.join();
-    }
-
     std::shared_ptr<Reactor> reactor_ = std::make_shared<Reactor>();
     std::thread thread_;
 };

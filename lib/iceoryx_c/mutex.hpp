@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include <ctime>
 #include <mutex>
 
 namespace floe::iox {
@@ -24,17 +23,6 @@ public:
     void lock() noexcept { pthread_mutex_lock(&mutex_); }
     bool try_lock() noexcept { return pthread_mutex_trylock(&mutex_) == 0; }
     void unlock() noexcept { pthread_mutex_unlock(&mutex_); }
-
-    /// Lends this thread's priority to the holder until that unlocks, or for about 10 ms.
-    void boost_holder() noexcept {
-        constexpr long second = 1'000'000'000;
-        timespec until{};
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_nsec += second / 100;
-        until.tv_sec += until.tv_nsec / second;
-        until.tv_nsec %= second;
-        if (pthread_mutex_timedlock(&mutex_, &until) == 0) unlock();
-    }
 
 private:
     pthread_mutex_t mutex_{};

@@ -64,6 +64,7 @@ Reactor::Outcome Reactor::attach(Attachment attachment) noexcept {
         if (connection == Source::Connection::ending) return Outcome::closed;
         if (connection == Source::Connection::made) {
             *slot = attachment;
+            slot->turn = ++turns_;
             source.nudge();  // Its state may hold already.
             return Outcome::attached;
         }
@@ -81,14 +82,13 @@ void Reactor::detach(Source& source) noexcept {
     if (running_ == &source) await_callback(lock);
 }
 
-// In slices, since the next callback may get `calling_` first, and may be waiting for this thread.
 void Reactor::await_callback(Lock& lock) noexcept {
     if (running_ == nullptr || std::this_thread::get_id() == caller_) return;
-    for (const std::uint64_t ended = calls_ended_; calls_ended_ == ended;) {
-        lock.unlock();
-        calling_.boost_holder();
-        lock.lock();
-    }
+    const auto calling = calling_;
+    lock.unlock();
+    calling->lock();
+    calling->unlock();
+    lock.lock();
 }
 
 std::uint64_t Reactor::size() noexcept {
@@ -118,7 +118,7 @@ Attachment::Time Reactor::examine() noexcept {
         one.quiet_until = {};
         const bool is_state = one.watch == Attachment::Watch::state;
         one.reported = is_state ? one.source->can_take() : one.source->take_event();
-        one.reported = std::exchange(one.postponed, false) || one.reported;
+        if (std::exchange(one.postponed, false) && one.source->event_holds()) one.reported = true;
         if (one.reminder != Attachment::Time() && (one.reported || Clock::now() >= one.reminder)) {
             one.reminder = {};
             one.reported = one.reported || one.source->can_take();
@@ -158,7 +158,7 @@ void Reactor::wait(Lock& lock, Timeout timeout) noexcept {
 const std::vector<Attachment*>& Reactor::wait(Timeout timeout, std::uint64_t room) noexcept {
     Lock lock(mutex_);
     wait(lock, timeout);
-    if (room == 0 || found_.size() <= room) return found_;
+    if (found_.size() <= room) return found_;
     std::sort(found_.begin(), found_.end(), [](const Attachment* a, const Attachment* b) {
         return std::pair(a->turn, a) < std::pair(b->turn, b);
     });
@@ -198,20 +198,17 @@ void Reactor::run_callbacks() noexcept {
     while (!is_interrupted()) {
         wait_lingering(lock);
         for (const Attachment* one : found_) {
-            Lock calling(calling_, std::try_to_lock);
-            if (!calling) {  // A thread that has waited for the last callback has it for a moment.
-                lock.unlock();
-                calling.lock();
-                lock.lock();
-            }
             if (!one->reported || is_interrupted()) continue;
+            // A thread that still waits for the last callback may hold a mutex that this one needs.
+            // Were it to wait for this one too, the kernel would see a deadlock.
+            if (calling_.use_count() > 1) calling_ = std::make_shared<Mutex>();
+            const Lock calling(*calling_, std::try_to_lock);  // Nobody else has it.
             const Callback callback = one->callback;
             running_ = one->source;
             lock.unlock();
             callback();
             lock.lock();
             running_ = nullptr;
-            ++calls_ended_;
         }
     }
     caller_ = {};

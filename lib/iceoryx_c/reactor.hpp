@@ -29,7 +29,7 @@ struct Attachment {
     Source::Kind kind = Source::Kind::subscriber;
     bool reported = false;   ///< By the last wait, and not to an earlier tenant of its place.
     bool postponed = false;  ///< Its event did not fit the last wait's array.
-    std::uint64_t turn = 0;  ///< When it last did fit, among more than the array held.
+    std::uint64_t turn = 0;  ///< When it came, or last fitted an array that was too short.
 };
 
 /// What wait sets and listeners share. One thread waits, and any may attach, detach and close.
@@ -88,9 +88,9 @@ private:
     bool sleeping_ = false;
     const Source* running_ = nullptr;  ///< Whose callback runs.
     std::thread::id caller_;           ///< Of callbacks.
-    std::uint64_t calls_ended_ = 0;
-    /// Held through each callback, so that whoever waits for one lends it their priority.
-    Mutex calling_;
+    /// Held through each callback, so that whoever waits for one lends it their priority. They
+    /// share the pointer meanwhile.
+    std::shared_ptr<Mutex> calling_ = std::make_shared<Mutex>();
 };
 
 }  // namespace floe::iox

@@ -122,6 +122,8 @@ public:
 
     void leave() noexcept override {
         Inbox::leave();
+        // If `exit` has interrupted a call of this server, the janitor may be stuck behind it.
+        if (!lock_at_exit(mutex_)) return;
         clients_.reset();
         janitor_.reset();
         const Lock lock = lock_at_exit(mutex_);

@@ -33,6 +33,8 @@ public:
     virtual bool can_take() noexcept { return false; }
     /// Whether its event has happened since the last call.
     virtual bool take_event() noexcept = 0;
+    /// Whether an event that was taken earlier is still worth reporting.
+    virtual bool event_holds() noexcept { return true; }
 
     Route route() noexcept;
 

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -178,6 +179,27 @@ static void exit_from_a_signal_handler_in_a_wait_does_not_hang(void) {
     start();  // Cleans up after them.
 }
 
+static void stay(void* unused) {
+    (void)unused;
+    while (true) pause();
+}
+
+// Its thread can then not end, as when that needs a lock of the `malloc` that `exit` interrupted.
+static void tie_the_thread_down(iox_user_trigger_t trigger) {
+    pthread_key_t key = 0;
+    CHECK(pthread_key_create(&key, stay) == 0 && pthread_setspecific(key, trigger) == 0);
+    ++received;
+}
+
+static void exit_does_not_wait_for_the_end_of_a_listeners_thread(void) {
+    alarm(20);
+    start();
+    iox_user_trigger_t trigger = make_trigger();
+    iox_listener_attach_user_trigger_event(make_listener(), trigger, tie_the_thread_down);
+    iox_user_trigger_trigger(trigger);
+    EVENTUALLY(received == 1);
+}
+
 static void a_subscriber_at_its_limit_is_not_ready_until_a_release(void) {
     start();
     iox_pub_t pub = make_pub("e", NULL);
@@ -195,10 +217,10 @@ static void a_subscriber_at_its_limit_is_not_ready_until_a_release(void) {
                    : iox_ws_attach_subscriber_event(set, sub, SubscriberEvent_DATA_RECEIVED, 0,
                                                     NULL)) == WaitSetResult_SUCCESS);
         publish(pub, 2);
-        poll_wait_set(set, NULL);
-        const void* refused = NULL;
-        CHECK(iox_sub_take_chunk(sub, &refused) ==
-              ChunkReceiveResult_TOO_MANY_CHUNKS_HELD_IN_PARALLEL);
+        publish(pub, 3);
+        CHECK(poll_wait_set(set, NULL) == 0);
+        iox_sub_release_chunk(sub, held);
+        CHECK(iox_sub_take_chunk(sub, &held) == ChunkReceiveResult_SUCCESS);
         CHECK(poll_wait_set(set, NULL) == 0);
         iox_sub_release_chunk(sub, held);
         CHECK(poll_wait_set(set, NULL) == 1);
@@ -223,6 +245,85 @@ static void notifications_that_do_not_fit_come_next(void) {
         uint64_t missed = 0;
         CHECK(iox_ws_wait(set, &info, 1, &missed) == 1);
         CHECK(iox_notification_info_get_notification_id(info) == id % 3);
+    }
+}
+
+static void a_postponed_event_comes_only_while_its_chunk_waits(void) {
+    start();
+    iox_ws_t set = make_wait_set();
+    iox_pub_t pub = make_pub("e", NULL);
+    iox_sub_t subs[2];
+    for (uint64_t id = 0; id < 2; ++id) {
+        subs[id] = make_sub("e", NULL);
+        CHECK(iox_ws_attach_subscriber_event(set, subs[id], SubscriberEvent_DATA_RECEIVED, id,
+                                             NULL) == WaitSetResult_SUCCESS);
+    }
+    publish(pub, 1);
+    iox_notification_info_t info = NULL;
+    uint64_t missed = 0;
+    CHECK(iox_ws_wait(set, &info, 0, &missed) == 0 && missed == 2);
+    CHECK(take(subs[0]) == 1);
+    CHECK(poll_wait_set(set, &info) == 1 && iox_notification_info_get_notification_id(info) == 1);
+}
+
+static void new_attachments_do_not_starve_an_old_one(void) {
+    start();
+    iox_ws_t set = make_wait_set();
+    iox_user_trigger_t trigger = make_trigger();
+    CHECK(iox_ws_attach_user_trigger_event(set, trigger, 0, NULL) == WaitSetResult_SUCCESS);
+    CHECK(iox_ws_attach_subscriber_state(set, make_sub("e", NULL), SubscriberState_HAS_DATA, 1,
+                                         NULL) == WaitSetResult_SUCCESS);
+    publish(make_pub("e", NULL), 1);
+    for (uint64_t round = 0; round < 6; ++round) {
+        iox_user_trigger_trigger(trigger);
+        iox_notification_info_t info = NULL;
+        uint64_t missed = 0;
+        CHECK(iox_ws_wait(set, &info, 1, &missed) == 1);
+        CHECK(iox_notification_info_get_notification_id(info) == round % 2);
+        if (round % 2 == 1) continue;
+        iox_ws_detach_user_trigger_event(set, trigger);
+        CHECK(iox_ws_attach_user_trigger_event(set, trigger, 0, NULL) == WaitSetResult_SUCCESS);
+    }
+}
+
+static pthread_mutex_t own_mutex;
+static iox_user_trigger_t follower;
+static atomic_int first_calls;
+
+static void call_the_follower(iox_user_trigger_t trigger) {
+    (void)trigger;
+    ++first_calls;
+    usleep(300);  // The other thread starts to detach it meanwhile.
+    iox_user_trigger_trigger(follower);
+}
+
+static void take_own_mutex(iox_user_trigger_t trigger) {
+    (void)trigger;
+    pthread_mutex_lock(&own_mutex);
+    ++received;
+    pthread_mutex_unlock(&own_mutex);
+}
+
+static void real_time_detach_may_hold_a_mutex_that_the_next_callback_takes(void) {
+    start();
+    pthread_mutexattr_t inheriting;
+    pthread_mutexattr_init(&inheriting);
+    pthread_mutexattr_setprotocol(&inheriting, PTHREAD_PRIO_INHERIT);
+    pthread_mutex_init(&own_mutex, &inheriting);
+    CHECK(pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){10}) == 0);
+    iox_listener_t listener = make_listener();
+    CHECK(pthread_setschedparam(pthread_self(), SCHED_OTHER, &(struct sched_param){0}) == 0);
+    iox_user_trigger_t first = make_trigger();
+    follower = make_trigger();
+    iox_listener_attach_user_trigger_event(listener, follower, take_own_mutex);
+    for (int round = 1; round <= 50; ++round) {
+        iox_listener_attach_user_trigger_event(listener, first, call_the_follower);
+        pthread_mutex_lock(&own_mutex);
+        iox_user_trigger_trigger(first);
+        while (first_calls < round) sched_yield();
+        iox_listener_detach_user_trigger_event(listener, first);
+        pthread_mutex_unlock(&own_mutex);
+        EVENTUALLY(received == round);
     }
 }
 
@@ -294,8 +395,12 @@ const struct Case floe_cases[] = {
     CASE(a_listener_reports_the_history_without_a_new_chunk),
     CASE(exit_leaves_the_domain_whatever_is_open),
     CASE(exit_from_a_signal_handler_in_a_wait_does_not_hang),
+    CASE(exit_does_not_wait_for_the_end_of_a_listeners_thread),
     CASE(a_subscriber_at_its_limit_is_not_ready_until_a_release),
     CASE(notifications_that_do_not_fit_come_next),
+    CASE(a_postponed_event_comes_only_while_its_chunk_waits),
+    CASE(new_attachments_do_not_starve_an_old_one),
+    CASE(real_time_detach_may_hold_a_mutex_that_the_next_callback_takes),
     CASE(a_source_that_circles_between_listeners_may_be_destroyed),
     CASE(inspected_server_lets_go_of_a_client_that_has_gone),
     CASE(fatal_without_a_runtime),
