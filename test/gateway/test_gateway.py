@@ -366,6 +366,91 @@ class Lossless(Scene):
         self.assertIn("largest chunks", receiver.next_event("refused")["message"])
         self.assertEqual(receiver.summary()["t"], {"sent": 0, "received": 2, "repeats": 0, "dropped": {}})
 
+    def test_an_ended_publisher_of_a_refused_type_does_not_block_its_successor(self):
+        self.gateway(self.a, "--send=t", "--lossless=t")
+        receiver = self.gateway(self.b, "--receive=t", "--peer-timeout=3")
+        subscriber = self.subscriber(self.b)
+        wrong = self.publisher(self.a, kind="other")
+        wrong.wait_for("subscribers", 1)
+        refused = wrong.ask("try 1000000")["sent"]
+        wrong.kill()
+        right = self.publisher(self.a, sender=2)
+        right.wait_for("subscribers", 1)
+        right.ask("send 5")
+        self.assertEqual(subscriber.runs_up_to(5, sender=2), [[0, 5]])
+        self.assertEqual(receiver.stop()["t"]["dropped"], {"wrong_type": refused})
+
+    def test_an_ended_publishers_oversized_slice_does_not_block_the_others(self):
+        self.gateway(self.a, "--send=t", "--lossless=t")
+        ended, other = (self.publisher(self.a, kind="slice", sender=n) for n in (1, 2))
+        self.configure_pools((200_000, 16))
+        subscriber = self.subscriber(self.b, kind="slice")
+        receiver = self.gateway(self.b, "--receive=t", "--peer-timeout=3")
+        subscriber.wait_for("publishers", 2)
+        ended.ask("send 7")
+        receiver.next_event("refused")
+        ended.close()
+        other.ask("send 2")
+        self.assertEqual(subscriber.runs_up_to(2, sender=2), [[0, 2]])
+        self.assertEqual(subscriber.runs(), [[0, 6]])
+        counts = receiver.stop()["t"]
+        self.assertEqual((counts["repeats"], counts["dropped"]), (0, {"too_large": 1}))
+
+    def test_histories_leave_a_chunk_to_loan(self):
+        self.gateway(self.a, "--send=t", "--lossless=t")
+        publishers = [self.publisher(self.a, history=8, sender=n) for n in (1, 2)]
+        self.configure_pools((128, 16))
+        self.gateway(self.b, "--receive=t")
+        subscriber = self.subscriber(self.b)
+        subscriber.wait_for("publishers", 2)
+        for sender, publisher in enumerate(publishers, 1):
+            publisher.ask("send 20")
+            self.assertEqual(subscriber.runs_up_to(20, sender), [[0, 20]])
+
+    def test_a_lasting_lack_of_chunks_is_logged(self):
+        self.configure_pools((128, 16))
+        publisher, subscriber = self.link("--lossless=t")
+        subscriber.ask("pause")
+        publisher.ask("send 17")
+        self.assertIn("chunks", self.receiver.next_event("refused")["message"])
+        subscriber.ask("resume")
+        self.assertEqual(subscriber.runs_up_to(17), [[0, 17]])
+
+    def test_a_passing_publisher_that_never_blocks_costs_the_others_nothing(self):
+        publisher, subscriber = self.link("--lossless=t")
+        publisher.tell("stream")
+        for _ in range(5):
+            self.sender.process.send_signal(signal.SIGSTOP)
+            os.waitid(os.P_PID, self.sender.process.pid, os.WSTOPPED)
+            self.publisher(self.a, sender=2, flags=["never_block"]).close()
+            self.sender.process.send_signal(signal.SIGCONT)
+            self.assertIn("is not forwarded", self.sender.next_event("warning")["message"])
+        publisher.end_stream()
+        sent = publisher.ask("send 1")["sent"]
+        self.assertEqual(subscriber.runs_up_to(sent), [[0, sent]])
+        lasting = self.publisher(self.a, history=3, sender=3, flags=["never_block"])
+        lasting.ask("send 3")
+        self.assertEqual(subscriber.runs_up_to(3, sender=3), [[0, 3]])
+
+    def test_a_topic_that_returns_with_larger_samples_keeps_to_its_share_of_the_pool(self):
+        self.configure_pools((128, 8192), (6_100_000, 16))
+        small, subscriber = self.link("--lossless=t", "--peer-timeout=600")
+        small.ask("send 1")
+        subscriber.runs_up_to(1)
+        small.close()
+        subscriber.wait_for("publishers", 0)
+        subscriber.close()
+        subscriber = self.subscriber(self.b, kind="large")
+        subscriber.ask("pause")
+        large = self.publisher(self.a, kind="large", sender=2)
+        subscriber.wait_for("publishers", 1)
+        self.assertEqual(large.ask("try 100")["failure"], "timed_out")
+        subscriber.ask("resume")
+        sent = large.ask("send 1")["sent"]
+        self.assertEqual(subscriber.runs_up_to(sent, sender=2), [[0, sent]])
+        counts = self.receiver.stop()["t"]
+        self.assertEqual((counts["repeats"], counts["dropped"]), (0, {}))
+
     def test_more_publishers_than_the_topic_there_admits_all_get_through(self):
         self.gateway(self.a, "--send=t", "--lossless=t")
         publishers = [self.publisher(self.a, sender=sender) for sender in (1, 2, 3)]

@@ -121,9 +121,10 @@ std::optional<Hello> read_hello(dds_entity_t reader) {
 std::optional<Frame> read_frame(dds_entity_t reader) {
     return read_next<floe_wire_Frame>(reader, [](const floe_wire_Frame& in) {
         const auto kind = static_cast<Kind>(in.kind);
+        const bool has_load = kind == Kind::data || (kind == Kind::probe && in.roster);
         return Frame{in.host,  in.run,   kind,
                      in.topic, in.flow,  in.number,
-                     in.base,  in.round, kind == Kind::data ? get_load(in) : nullptr};
+                     in.base,  in.round, has_load ? get_load(in) : nullptr};
     });
 }
 

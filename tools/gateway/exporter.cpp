@@ -18,8 +18,9 @@ Exporter::Exporter(Host& host, std::string topic, std::uint64_t flow, bool count
       tally_(host.journal.tally(topic_)),
       flow_(flow),
       counts_early_(counts_early),
-      lossless_(names(host.options.lossless, topic_)) {
-    subscribe();
+      lossless_(names(host.options.lossless, topic_)),
+      fitted_type_(published_type()) {
+    use(must(open_permitted_subscriber()));
 }
 
 floe::Result<floe::UntypedSubscriber> Exporter::open_subscriber() const {
@@ -31,17 +32,45 @@ floe::Result<floe::UntypedSubscriber> Exporter::open_subscriber() const {
     return host_.participant.untyped_subscriber(topic_, {lossless_, depth}, options);
 }
 
-void Exporter::subscribe() {
+floe::Result<floe::UntypedSubscriber> Exporter::open_permitted_subscriber() {
     auto opened = open_subscriber();
     if (!opened && lossless_ && forbids_lossless(opened.error())) {
+        lossless_ = false;
+        auto lossy = open_subscriber();
+        lossless_ = !lossy;
+        if (lossless_) return opened;
         host_.journal.tell(
             "warning", topic_,
             "forwarding may drop samples despite --lossless: " + opened.error().message());
-        lossless_ = false;
-        opened = open_subscriber();
+        return lossy;
     }
-    subscriber_.emplace(must(std::move(opened)));
+    return opened;
+}
+
+void Exporter::use(floe::UntypedSubscriber subscriber) {
+    subscriber_.emplace(std::move(subscriber));
+    last_error_.reset();
     must(host_.waits.attach(*subscriber_, 0, floe::Report::on_arrival));
+}
+
+std::optional<floe::SampleType> Exporter::published_type() const {
+    const auto& listed = host_.topic(topic_).publishers;
+    return listed.empty() ? std::nullopt : std::optional(listed.front().type);
+}
+
+void Exporter::refit() {
+    if (!lossless_ || successor_ || published_type() == fitted_type_) return;
+    auto opened = open_permitted_subscriber();
+    if (!opened) return;
+    fitted_type_ = published_type();
+    successor_.emplace(std::move(*opened));
+    count_waiting();
+}
+
+// Publishers take turns, so this many takes reach every sample that is waiting now.
+void Exporter::count_waiting() {
+    const std::size_t listed = host_.topic(topic_).publishers.size();
+    takes_before_roster_ = subscriber_->unread() * (publishers_.size() + listed + 1);
 }
 
 void Exporter::review() {
@@ -54,8 +83,8 @@ void Exporter::review() {
                                             host_.is_gateway(publisher.participant));
     }
     roster_due_ = true;
-    // Publishers take turns, so this many takes reach every sample that is waiting now.
-    takes_before_roster_ = subscriber_->unread() * (publishers_.size() + listed.size() + 1);
+    count_waiting();
+    if (!listed.empty()) refit();
 }
 
 bool Exporter::collect() {
@@ -68,6 +97,11 @@ bool Exporter::collect() {
             continue;
         }
         if (version_ != host_.version()) review();
+        if (successor_ && takes_before_roster_ == 0) {
+            use(*std::exchange(successor_, std::nullopt));
+            review();
+            continue;
+        }
         if (roster_due_ && takes_before_roster_ == 0 && !window_.is_full()) add_roster();
         if (window_.is_full()) {
             if (!lossless_) trim();
@@ -76,6 +110,7 @@ bool Exporter::collect() {
         const auto sample = subscriber_->take();
         if (!sample) {
             found_nothing(sample.error());
+            if (successor_) continue;
             if (roster_due_ && !window_.is_full()) add_roster();
             break;
         }
@@ -89,14 +124,15 @@ bool Exporter::collect() {
 
 void Exporter::found_nothing(const floe::Error& error) {
     takes_before_roster_ = 0;
-    if (error.code() == floe::Errc::empty || last_error_ == error.code()) return;
+    if (error.code() == floe::Errc::empty || last_error_ == error.code() || successor_) return;
     last_error_ = error.code();
     if (lossless_ && forbids_lossless(error)) {
-        try {
-            return subscribe();  // `admit` skips the history that comes again.
-        } catch (const std::runtime_error& /*the same refusal*/) {
-            lossless_ = true;
+        auto opened = open_permitted_subscriber();
+        if (!lossless_) {
+            successor_.emplace(std::move(*opened));
+            return count_waiting();
         }
+        if (opened) last_error_.reset();  // That publisher has gone already.
     }
     host_.journal.tell("warning", topic_, "a publisher is not forwarded: " + error.message());
 }
@@ -146,35 +182,41 @@ const Exporter::Tracked* Exporter::admit(const floe::UntypedSample& sample) {
     return &tracked;
 }
 
-void Exporter::add_roster() {
-    roster_due_ = false;
+Load Exporter::roster() const {
     const floe::TopicInfo& topic = host_.topic(topic_);
-    std::vector<Source> sources;
-    std::map<floe::Id, Tracked> remaining;
-    for (const floe::PublisherInfo& info : topic.publishers) {
-        if (host_.is_gateway(info.participant)) {
-            if (auto known = publishers_.extract(info.id)) remaining.insert(std::move(known));
-            continue;
-        }
-        Tracked& tracked = remaining[info.id] = publishers_[info.id];
-        tracked.source = {info.id, info.history, info.offered};
-        sources.push_back(tracked.source);
-    }
-    publishers_ = std::move(remaining);
-    if (sources.empty()) publishers_.clear();
-    if (roster_ == sources) return;
-    roster_ = sources;
     Load load;
     load.roster = true;
     load.lossless = lossless_;
     load.type = topic.type.value_or(floe::SampleType{});
-    load.sources = std::move(sources);
+    for (const floe::PublisherInfo& info : topic.publishers) {
+        if (host_.is_gateway(info.participant)) continue;
+        load.sources.push_back({info.id, info.history, info.offered});
+    }
+    return load;
+}
+
+void Exporter::add_roster() {
+    roster_due_ = false;
+    Load load = roster();
+    std::map<floe::Id, Tracked> remaining;
+    for (const floe::PublisherInfo& info : host_.topic(topic_).publishers) {
+        if (auto known = publishers_.extract(info.id)) remaining.insert(std::move(known));
+    }
+    for (const Source& source : load.sources) remaining[source.id].source = source;
+    publishers_ = std::move(remaining);
+    if (load.sources.empty()) publishers_.clear();
+    if (roster_ == load.sources) return;
+    roster_ = load.sources;
+    last_change_ = Clock::now();
     window_.add(std::move(load));
 }
 
 std::optional<Frame> Exporter::next_frame() {
     std::optional<Frame> frame =
         std::exchange(probe_due_, false) ? window_.probe() : window_.next_frame();
+    if (frame && frame->kind == Kind::probe && lossless_ && !window_.is_empty()) {
+        frame->load = std::make_shared<Load>(roster());
+    }
     if (frame) {
         frame->topic = topic_;
         frame->flow = flow_;
@@ -234,6 +276,7 @@ void Exporter::advance_replay() {
 
 void Exporter::tick() {
     probe_due_ = true;
+    if (is_finished()) refit();
     count_skipped();
 }
 

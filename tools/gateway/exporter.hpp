@@ -34,7 +34,11 @@ public:
     /// Whether the other side has confirmed everything.
     bool is_idle() const { return !replay_ && window_.is_empty() && subscriber_->unread() == 0; }
     /// Whether it has also been told that no publisher is left.
-    bool is_finished() const { return is_idle() && publishers_.empty() && !roster_due_; }
+    bool is_finished() const {
+        return version_ == host_.version() && !roster_due_ && publishers_.empty() && is_idle();
+    }
+    /// When its list of publishers last changed.
+    Clock::time_point last_change() const { return last_change_; }
     /// Counts all that is unconfirmed as dropped. Call it before destroying this.
     void abandon(std::string_view why);
 
@@ -54,7 +58,14 @@ private:
     };
 
     floe::Result<floe::UntypedSubscriber> open_subscriber() const;
-    void subscribe();
+    /// Like `open_subscriber`, but gives up `lossless_` if a publisher forbids it.
+    floe::Result<floe::UntypedSubscriber> open_permitted_subscriber();
+    void use(floe::UntypedSubscriber subscriber);
+    /// The type of the topic's publishers, if it has any.
+    std::optional<floe::SampleType> published_type() const;
+    /// Opens a successor if the depth was chosen for another type.
+    void refit();
+    void count_waiting();
     /// Packs one sample of the replay, or ends it.
     void advance_replay();
     void review();
@@ -62,6 +73,8 @@ private:
     /// The sample's publisher, or null if the sample is not to be forwarded.
     const Tracked* admit(const floe::UntypedSample& sample);
     Tracked& track(const floe::UntypedSample& sample);
+    /// The topic's publishers as they are now.
+    Load roster() const;
     void add_roster();
     void trim();
     void count_skipped();
@@ -73,13 +86,19 @@ private:
     bool counts_early_;
     bool lossless_;
     std::optional<floe::UntypedSubscriber> subscriber_;
+    /// Replaces `subscriber_` once that has given all that came before. `admit` skips what both
+    /// get.
+    std::optional<floe::UntypedSubscriber> successor_;
+    std::optional<floe::SampleType> fitted_type_;  ///< For which the last depth was chosen.
     std::optional<floe::Errc> last_error_;
 
     std::map<floe::Id, Tracked> publishers_;
     std::uint64_t version_ = 0;
     bool roster_due_ = true;
     std::optional<std::vector<Source>> roster_;  ///< The publishers that the other side knows of.
-    /// A roster must follow the last samples of the publishers that it no longer lists.
+    Clock::time_point last_change_;
+    /// A roster must follow the last samples of the publishers that it no longer lists, and so must
+    /// a change of subscribers.
     std::uint64_t takes_before_roster_ = 0;
     std::uint64_t history_ = 0;  ///< Of all publishers together.
     std::uint64_t largest_ = 0;  ///< In bytes.

@@ -91,9 +91,10 @@ struct Frame {
     std::string topic;
     std::uint64_t flow = 0;  ///< Rises with each flow that a run opens.
     std::uint64_t number = 0;
-    std::uint64_t base = 0;            ///< The oldest frame that the sender still has.
-    std::uint64_t round = 0;           ///< How often the sender has gone back to `base`.
-    std::shared_ptr<const Load> load;  ///< Only for `data`.
+    std::uint64_t base = 0;   ///< The oldest frame that the sender still has.
+    std::uint64_t round = 0;  ///< How often the sender has gone back to `base`.
+    /// For `data`. A `probe` may have a roster that is newer than all frames before it.
+    std::shared_ptr<const Load> load;
 };
 
 /// Why this gateway cannot talk to the sender of a hello, or null.

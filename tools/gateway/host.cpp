@@ -83,6 +83,14 @@ std::shared_ptr<void> Host::reserve_stand_in() {
     return {&stand_ins_, [](std::uint32_t* count) { --*count; }};
 }
 
+std::shared_ptr<void> Host::reserve_history(const floe::PoolInfo& pool, std::uint32_t& history) {
+    std::uint64_t& kept = histories_[pool.size];
+    history = static_cast<std::uint32_t>(
+        std::min<std::uint64_t>({history, pool.count / 2, pool.count - 1 - kept}));
+    kept += history;
+    return {&kept, [history](std::uint64_t* sum) { *sum -= history; }};
+}
+
 const floe::PoolInfo* pool_for(const std::vector<floe::PoolInfo>& pools,
                                const floe::SampleType& type) {
     if (type.slice) return nullptr;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include <floe/participant.hpp>
 
 #include "journal.hpp"
@@ -36,12 +38,15 @@ public:
 
     /// A place for one more stand-in, or null: the network gets only a share of the domain's table.
     std::shared_ptr<void> reserve_stand_in();
+    /// Cuts `history` to half of the pool, and so that all stand-ins' leave one chunk to loan.
+    std::shared_ptr<void> reserve_history(const floe::PoolInfo& pool, std::uint32_t& history);
 
 private:
     floe::Discovery discovery_;
     floe::Snapshot view_;
     std::uint64_t version_ = 0;
     std::uint32_t stand_ins_ = 0;
+    std::map<std::uint64_t, std::uint64_t> histories_;  ///< Of stand-ins, by their pool's size.
 };
 
 /// The pool that samples of a type of fixed size come from, or null.

@@ -42,11 +42,13 @@ void Importer::hear(const Frame& frame, Clock::time_point now) {
         flow_->expected = flow_->done = frame.base;
     }
     if (frame.kind == Kind::probe || flow_->given_up) {
+        if (frame.kind == Kind::probe) latest_roster_ = frame.load;
         ack_due_ = true;
         flow_->round = frame.round;
         resend_due_ = resend_due_ || frame.number > flow_->expected;
     } else if (frame.number == flow_->expected && waiting_cost_ < window) {
         ++flow_->expected;
+        latest_roster_.reset();
         waiting_cost_ += frame.load->cost();
         waiting_.push_back(frame.load);
     }
@@ -127,11 +129,29 @@ Importer::Progress Importer::use(const Load& load, Clock::time_point until) {
         const auto count = static_cast<std::size_t>(
             load.sizes.size() == 1 ? load.bytes.size()
                                    : load.type.header.size + load.sizes[index_]);
-        if (!publisher.take(load, index_, load.bytes.data() + at_, count)) return Progress::blocked;
+        const std::byte* bytes = load.bytes.data() + at_;
+        if (!publisher.take(load, index_, bytes, count)) {
+            if (!publisher.has_long_been_unfit() || !is_in_the_way(load)) return Progress::blocked;
+            publisher.give_up(load, index_, count);
+        }
         at_ += count;
         if (++index_ % 32 == 0 && Clock::now() > until) return Progress::turn_over;
     }
     return Progress::finished;
+}
+
+/// Whether the load's publisher has ended, and one has come after it whose samples might get
+/// through.
+bool Importer::is_in_the_way(const Load& load) const {
+    const auto supersedes = [&](const std::shared_ptr<const Load>& later) {
+        if (!later || later->sources.empty()) return false;
+        const auto is_its_source = [&](const Source& one) { return one.id == load.sources[0].id; };
+        if (std::any_of(later->sources.begin(), later->sources.end(), is_its_source)) return false;
+        // The publishers of one host share a type, and only slices differ in size.
+        return later->type != load.type ||
+               (later->roster && load.type.slice && stand_ins_.at(load.sources[0].id).is_open());
+    };
+    return supersedes(latest_roster_) || std::any_of(waiting_.begin(), waiting_.end(), supersedes);
 }
 
 void Importer::apply_roster(const Load& load) {

@@ -44,6 +44,7 @@ private:
     bool is_witnessed() const;
     void review();
     Progress use(const Load& load, Clock::time_point until);
+    bool is_in_the_way(const Load& load) const;
     void apply_roster(const Load& load);
     StandIn& stand_in(const Source& source, const floe::SampleType& type);
     void make_way_for(StandIn& newcomer);
@@ -62,6 +63,7 @@ private:
     bool resend_due_ = false;
 
     std::deque<std::shared_ptr<const Load>> waiting_;
+    std::shared_ptr<const Load> latest_roster_;  ///< Of a probe that came after all of them.
     std::size_t waiting_cost_ = 0;
     std::size_t index_ = 0;  ///< The next sample of the first load,
     std::size_t at_ = 0;     ///< and where its bytes start.

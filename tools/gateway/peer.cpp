@@ -104,11 +104,7 @@ Clock::time_point Peer::work(Clock::time_point now) {
     for (auto& [topic, importer] : importers_) again = std::min(again, importer.deliver(now));
     for (auto one = exporters_.begin(); one != exporters_.end();) {
         if (one->second.collect()) again = now;
-        // A publisher may be linking to a lossless subscriber just as that closes, and would then
-        // send to nobody. So those go only to make room.
-        constexpr std::size_t kept_topics = 256;
-        if (!one->second.is_finished() ||
-            (one->second.is_lossless() && exporters_.size() <= kept_topics)) {
+        if (one->second.is_lossless() || !one->second.is_finished()) {
             ++one;
             continue;
         }
@@ -117,8 +113,27 @@ Clock::time_point Peer::work(Clock::time_point now) {
         version_ = 0;
         again = now;
     }
+    if (close_longest_idle()) again = now;
     if (outbox_) send();
     return again;
+}
+
+// A publisher may be linking to a lossless subscriber just as that closes, and would then send to
+// nobody. So those go only to make room, and the one least likely to be used goes first.
+bool Peer::close_longest_idle() {
+    constexpr std::size_t most_idle = 256;
+    if (exporters_.size() <= most_idle) return false;
+    std::size_t idle = 0;
+    auto longest = exporters_.end();
+    for (auto one = exporters_.begin(); one != exporters_.end(); ++one) {
+        if (!one->second.is_finished()) continue;
+        if (++idle == 1 || one->second.last_change() < longest->second.last_change()) longest = one;
+    }
+    if (idle <= most_idle) return false;
+    longest->second.abandon("its publishers have ended");
+    exporters_.erase(longest);
+    version_ = 0;
+    return true;
 }
 
 void Peer::send() {

@@ -42,6 +42,8 @@ public:
 
 private:
     void open_exporters();
+    /// False if there is room for all.
+    bool close_longest_idle();
     void hear_answer(const Frame& frame);
     void send();
     template <class Ends>

@@ -46,10 +46,8 @@ void StandIn::open() {
     options.offered = source_.offered;
     // Long enough for a subscriber that runs. For any other, the caller comes back later.
     options.max_block = std::chrono::microseconds(500);
-    if (const floe::PoolInfo* pool = pool_for(host_.pools(options.segment), type_)) {
-        options.history =
-            static_cast<std::uint32_t>(std::min<std::uint64_t>(options.history, pool->count / 2));
-    }
+    const floe::PoolInfo* pool = pool_for(host_.pools(options.segment), type_);
+    auto history_share = pool != nullptr ? host_.reserve_history(*pool, options.history) : nullptr;
     auto opened = host_.participant.untyped_publisher(topic_, type_, options);
     if (!opened) {
         const floe::Errc code = opened.error().code();
@@ -66,10 +64,11 @@ void StandIn::open() {
         host_.journal.tell("warning", topic_,
                            "a history of " + std::to_string(source_.history) + " is cut to " +
                                std::to_string(options.history) +
-                               ", half of its pool; raise that pool's count");
+                               " for lack of room in its pool; raise that pool's count");
     }
     publisher_.emplace(std::move(*opened));
     place_ = std::move(place);
+    history_share_ = std::move(history_share);
     entry_ = std::move(entry);
     const std::uint64_t position = entry_->position.load(std::memory_order_relaxed);
     tally_.drop(Drop::unconfirmed, position % 2, "the last gateway was killed as it published it");
@@ -118,6 +117,32 @@ void StandIn::pass(std::uint64_t sequence) {
     entry_->position.store(2 * (sequence + 1), std::memory_order_relaxed);
 }
 
+void StandIn::note_fit(bool fits) {
+    if (fits) unfit_since_.reset();
+    if (!fits && !unfit_since_) unfit_since_ = Clock::now();
+}
+
+bool StandIn::has_long_been_unfit() const {
+    return unfit_since_ && Clock::now() - *unfit_since_ > host_.options.network.timeout;
+}
+
+// A short one is only a subscriber that sets the pace.
+void StandIn::note_lack_of_chunks(const floe::Error& error) {
+    if (!lack_due_) lack_due_ = Clock::now() + std::chrono::seconds(1);
+    if (Clock::now() < *lack_due_) return;
+    lack_due_ = Clock::time_point::max();
+    host_.journal.tell("refused", topic_, error.message());
+}
+
+void StandIn::give_up(const Load& load, std::size_t index, std::size_t count) {
+    const bool ends = load.offset + count == type_.header.size + load.sizes[index];
+    // An open one passes over the sample's other pieces by itself.
+    tally_.drop(refusal_, ends || publisher_ ? 1 : 0, reason_);
+    if (!publisher_) return;
+    dropped_sequence_ = load.first + index;
+    pass(*dropped_sequence_);
+}
+
 bool StandIn::begin(const Load& load, std::uint64_t sequence, std::uint64_t size) {
     if (next() != 0 && sequence > next()) {
         tally_.drop(Drop::missed, sequence - next(),
@@ -137,12 +162,17 @@ bool StandIn::begin(const Load& load, std::uint64_t sequence, std::uint64_t size
     }
     auto loaned =
         publisher_->loan(static_cast<std::size_t>(std::min<std::uint64_t>(size, SIZE_MAX)));
+    const bool too_large = !loaned && loaned.error().code() == floe::Errc::too_large;
+    note_fit(!too_large);
     if (!loaned) {
-        const bool too_large = loaned.error().code() == floe::Errc::too_large;
-        if (load.lossless && too_large) refuse(Drop::too_large, loaned.error().message());
-        if (load.lossless) return false;
-        return drop(too_large ? Drop::too_large : Drop::no_chunk, loaned.error().message());
+        if (!load.lossless) {
+            return drop(too_large ? Drop::too_large : Drop::no_chunk, loaned.error().message());
+        }
+        if (too_large) refuse(Drop::too_large, loaned.error().message());
+        if (!too_large) note_lack_of_chunks(loaned.error());
+        return false;
     }
+    lack_due_.reset();
     loan_ = std::move(*loaned);
     loan_sequence_ = sequence;
     filled_ = 0;
@@ -157,6 +187,7 @@ bool StandIn::take(const Load& load, std::size_t index, const std::byte* bytes, 
     const std::uint64_t ending = end == total ? 1 : 0;
     if (load.lossless) retry();
     if (!publisher_) {
+        note_fit(refusal_ == Drop::no_publisher);
         if (load.lossless) return false;
         was_refused_samples_ = true;
         tally_.drop(refusal_, ending, reason_);
