@@ -69,7 +69,8 @@ floe::Result<void> publish_one(floe::Publisher<T, Label>& publisher, const Label
 }
 
 // "send N" waits for as long as it takes. "try N" stops at the first failure. "stream" sends until
-// the next line comes.
+// the next line comes. "crowd N" opens the topics "crowd/0" and on, and waits for their
+// subscribers.
 template <class T>
 void publish(const floe::Participant& participant, const Arguments& arguments) {
     floe::PublisherOptions options;
@@ -77,12 +78,18 @@ void publish(const floe::Participant& participant, const Arguments& arguments) {
     options.never_block = arguments.size() > 6;
     auto publisher = participant.publisher<T, Label>(arguments[3], options).value();
     Label label{std::stoul(arguments.at(5)), 0};
+    std::vector<floe::Publisher<int>> crowd;
     for (std::string line; std::getline(std::cin, line);) {
         std::string command;
         std::uint64_t count = 0;
         std::istringstream(line) >> command >> count;
         if (command == "withdraw") publisher.withdraw();
         if (command == "offer") publisher.offer();
+        for (; command == "crowd" && count != 0; --count) {
+            const std::string topic = "crowd/" + std::to_string(crowd.size());
+            crowd.push_back(participant.publisher<int>(topic).value());
+            crowd.back().wait_for_subscribers(floe::forever).value();
+        }
         const char* failure = "";
         const std::uint64_t end = label.index + count;
         while (command == "stream" ? !has_input() : label.index < end) {

@@ -451,6 +451,23 @@ class Lossless(Scene):
         counts = self.receiver.stop()["t"]
         self.assertEqual((counts["repeats"], counts["dropped"]), (0, {}))
 
+    def test_a_topic_between_publishers_stays_subscribed_among_many_others(self):
+        sender = self.gateway(self.a, "--send=*", "--lossless=*")
+        self.gateway(self.b, "--receive=*")
+        subscriber = self.subscriber(self.b)
+        self.publisher(self.a, "other").ask("crowd 260")
+        self.send_once(1)
+        subscriber.runs_up_to(1)
+        subscriber.wait_for("publishers", 0)
+        sender.wait_for("t", "sent", 1)
+        sender.summary()  # By then it has had its chance to close the topic.
+        sender.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, sender.process.pid, os.WSTOPPED)
+        report = self.publisher(self.a, sender=2).ask("send 1")
+        sender.process.send_signal(signal.SIGCONT)
+        self.assertEqual(report["subscribers"], 1)
+        self.assertEqual(subscriber.runs_up_to(1, sender=2), [[0, 1]])
+
     def test_more_publishers_than_the_topic_there_admits_all_get_through(self):
         self.gateway(self.a, "--send=t", "--lossless=t")
         publishers = [self.publisher(self.a, sender=sender) for sender in (1, 2, 3)]
