@@ -58,6 +58,8 @@ public:
     /// The process id of whoever is behind the door, or 0.
     virtual std::int64_t door_holder() const noexcept = 0;
 
+    /// Behind the door: keeps other joiners from `slot` until `leave_door`. False if one was first.
+    virtual bool claim(u32 slot) noexcept = 0;
     /// Behind the door: takes the life lock of `slot`. False if another has it.
     virtual Result<bool> begin_life(u32 slot) = 0;
     virtual void end_life() noexcept = 0;

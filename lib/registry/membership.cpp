@@ -231,16 +231,14 @@ Result<void> Membership::take_slot(const std::string& name) {
         if (last_pass) Reaper(*registry_, *locks_).check_all();
         for (slot_ = 0; slot_ < capacity; ++slot_) {
             HeartbeatEntry& heartbeat = registry_->heartbeat(slot_);
-            if (!heartbeat.tenancy.load().is_closed()) continue;
+            if (!heartbeat.tenancy.load().is_closed() || !locks_->claim(slot_)) continue;
+            // Another joiner may have come before the claim, and even died. Its life lock must then
+            // stay free, or it would pass for alive.
+            const Tenancy last = heartbeat.tenancy.load();
+            if (!last.is_closed()) continue;
             const auto begun = locks_->begin_life(slot_);
             if (!begun) return begun.error();
             if (!*begun) continue;
-            // Only the life lock keeps other joiners out. One may have come and gone before it.
-            const Tenancy last = heartbeat.tenancy.load();
-            if (!last.is_closed()) {
-                locks_->end_life();
-                continue;
-            }
 
             id_ = registry_->new_id();
             ParticipantEntry& entry = registry_->participant(slot_);

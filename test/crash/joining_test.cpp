@@ -190,6 +190,28 @@ TEST_CASE("at no point does a latecomer keep another waiting") {
     at_every_point<Overtaken>();
 }
 
+TEST_CASE("a joiner that another has overtaken never makes that one's corpse look alive") {
+    SKIP_UNLESS_TRACING();
+    SKIP_UNLESS(linux_backend(), "joiners share the door only on the linux back end");
+    const QuietDomain domain(pools({{64, 16}}));
+    bool is_past_the_end = false;
+    for (int head_start = 0; !is_past_the_end; ++head_start) {
+        CAPTURE(head_start);
+        const auto survivor = domain.join();
+        Victim victim([&](const Victim::Script& script) {
+            std::optional<Participant> self;
+            script.operation([&] { self = domain.join(); });
+        });
+        for (int call = 0; call < head_start; ++call) victim.skip_system_call();
+        is_past_the_end = victim.has_finished();
+        leave_a_corpse(domain);
+        for (; !victim.has_finished(); victim.skip_system_call()) {
+            REQUIRE(state_of(must(survivor.snapshot()), "corpse") == Liveness::dead);
+        }
+        victim.kill();
+    }
+}
+
 TEST_CASE("every point of joining while the last member leaves") {
     SKIP_UNLESS_TRACING();
     at_every_point<Deserted>();

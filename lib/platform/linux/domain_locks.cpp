@@ -20,7 +20,8 @@ namespace {
 
 constexpr off_t life_bytes = 1 << 16;  // One for each slot, from byte 0.
 constexpr off_t turnstile_byte = 1 << 17;
-constexpr off_t door_byte = 1 << 18;  // The length of its lock tells the holder's process id.
+constexpr off_t door_byte = 1 << 18;    // The length of its lock tells the holder's process id.
+constexpr off_t claim_bytes = 1 << 24;  // One for each slot, past the longest door lock.
 
 struct flock range(int type, off_t start, off_t length) noexcept {
     struct flock lock {};
@@ -89,6 +90,10 @@ public:
     void leave_door() noexcept override { set_lock(file_.descriptor(), F_UNLCK, door_byte, 0); }
     std::int64_t door_holder() const noexcept override {
         return held_length(file_.descriptor(), door_byte, 1).value_or(0);
+    }
+
+    bool claim(u32 slot) noexcept override {
+        return set_lock(file_.descriptor(), F_WRLCK, claim_bytes + static_cast<off_t>(slot));
     }
 
     // The lock belongs to a description that only one mapped page refers to. So it ends exactly

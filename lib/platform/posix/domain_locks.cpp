@@ -148,6 +148,8 @@ public:
         return found;
     }
 
+    bool claim(u32 /*slot*/) noexcept override { return true; }  // The door is never shared.
+
     // A mutex belongs to a thread, so a thread is kept for nothing but holding it.
     Result<bool> begin_life(u32 slot) override {
         if (slot >= LockPage::slots) return false;
