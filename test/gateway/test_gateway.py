@@ -367,16 +367,20 @@ class Lossless(Scene):
         self.assertEqual(receiver.summary()["t"], {"sent": 0, "received": 2, "repeats": 0, "dropped": {}})
 
     def test_an_ended_publisher_of_a_refused_type_does_not_block_its_successor(self):
-        self.gateway(self.a, "--send=t", "--lossless=t")
+        sender = self.gateway(self.a, "--send=t", "--lossless=t")
         receiver = self.gateway(self.b, "--receive=t", "--peer-timeout=3")
         subscriber = self.subscriber(self.b)
-        wrong = self.publisher(self.a, kind="other")
-        wrong.wait_for("subscribers", 1)
-        refused = wrong.ask("try 1000000")["sent"]
-        wrong.kill()
+        refused = 0
+        for count in (1, 1, 1000000):
+            wrong = self.publisher(self.a, kind="other")
+            wrong.wait_for("subscribers", 1)
+            refused += wrong.ask(f"try {count}")["sent"]
+            wrong.close()
         right = self.publisher(self.a, sender=2)
-        right.wait_for("subscribers", 1)
         right.ask("send 5")
+        for _ in range(2):
+            sender.summary()  # A whole round of its loop, in which it sees that publisher.
+        right.close()
         self.assertEqual(subscriber.runs_up_to(5, sender=2), [[0, 5]])
         self.assertEqual(receiver.stop()["t"]["dropped"], {"wrong_type": refused})
 
@@ -389,8 +393,9 @@ class Lossless(Scene):
         subscriber.wait_for("publishers", 2)
         ended.ask("send 7")
         receiver.next_event("refused")
-        ended.close()
         other.ask("send 2")
+        other.close()
+        ended.close()
         self.assertEqual(subscriber.runs_up_to(2, sender=2), [[0, 2]])
         self.assertEqual(subscriber.runs(), [[0, 6]])
         counts = receiver.stop()["t"]

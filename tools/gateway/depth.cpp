@@ -44,8 +44,6 @@ std::uint64_t samples_within_budget(std::uint64_t size) {
 
 std::uint32_t choose_depth(const Host& host, const floe::TopicInfo& topic, bool lossless) {
     constexpr std::uint64_t for_slices = 256;
-    // The next publisher's samples may be of any size.
-    if (lossless && topic.publishers.empty()) return 1;
     std::uint64_t depth = floe::max_depth;
     std::uint64_t history = 1;
     for (const floe::PublisherInfo& publisher : topic.publishers) {

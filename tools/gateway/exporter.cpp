@@ -59,18 +59,12 @@ std::optional<floe::SampleType> Exporter::published_type() const {
 }
 
 void Exporter::refit() {
-    if (!lossless_ || successor_ || published_type() == fitted_type_) return;
-    auto opened = open_permitted_subscriber();
+    const auto type = published_type();
+    if (!lossless_ || successor_ || !type || type == fitted_type_) return;
+    auto opened = open_subscriber();
     if (!opened) return;
-    fitted_type_ = published_type();
+    fitted_type_ = type;
     successor_.emplace(std::move(*opened));
-    count_waiting();
-}
-
-// Publishers take turns, so this many takes reach every sample that is waiting now.
-void Exporter::count_waiting() {
-    const std::size_t listed = host_.topic(topic_).publishers.size();
-    takes_before_roster_ = subscriber_->unread() * (publishers_.size() + listed + 1);
 }
 
 void Exporter::review() {
@@ -79,12 +73,18 @@ void Exporter::review() {
     const auto& listed = host_.topic(topic_).publishers;
     for (const floe::PublisherInfo& publisher : listed) {
         history_ += publisher.history;
+        if (!host_.is_gateway(publisher.participant)) note_publisher(publisher.id, publisher.type);
         has_stand_ins_ = has_stand_ins_ || (publisher.participant != host_.participant.id() &&
                                             host_.is_gateway(publisher.participant));
     }
     roster_due_ = true;
-    count_waiting();
-    if (!listed.empty()) refit();
+    // Publishers take turns, so this many takes reach every sample that is waiting now.
+    takes_before_roster_ = subscriber_->unread() * (publishers_.size() + listed.size() + 1);
+    refit();
+}
+
+void Exporter::note_publisher(floe::Id id, const floe::SampleType& type) {
+    if (id > youngest_.first) youngest_ = {id, type};
 }
 
 bool Exporter::collect() {
@@ -97,20 +97,22 @@ bool Exporter::collect() {
             continue;
         }
         if (version_ != host_.version()) review();
-        if (successor_ && takes_before_roster_ == 0) {
-            use(*std::exchange(successor_, std::nullopt));
-            review();
-            continue;
+        if (roster_due_ && takes_before_roster_ == 0 && !successor_ && !window_.is_full()) {
+            add_roster();
         }
-        if (roster_due_ && takes_before_roster_ == 0 && !window_.is_full()) add_roster();
         if (window_.is_full()) {
             if (!lossless_) trim();
             break;
         }
         const auto sample = subscriber_->take();
+        // The successor holds the publishers back meanwhile, so this does run dry.
+        if (!sample && successor_) {
+            use(*std::exchange(successor_, std::nullopt));
+            review();
+            continue;
+        }
         if (!sample) {
             found_nothing(sample.error());
-            if (successor_) continue;
             if (roster_due_ && !window_.is_full()) add_roster();
             break;
         }
@@ -124,14 +126,11 @@ bool Exporter::collect() {
 
 void Exporter::found_nothing(const floe::Error& error) {
     takes_before_roster_ = 0;
-    if (error.code() == floe::Errc::empty || last_error_ == error.code() || successor_) return;
+    if (error.code() == floe::Errc::empty || last_error_ == error.code()) return;
     last_error_ = error.code();
     if (lossless_ && forbids_lossless(error)) {
         auto opened = open_permitted_subscriber();
-        if (!lossless_) {
-            successor_.emplace(std::move(*opened));
-            return count_waiting();
-        }
+        if (!lossless_) return use(std::move(*opened));
         if (opened) last_error_.reset();  // That publisher has gone already.
     }
     host_.journal.tell("warning", topic_, "a publisher is not forwarded: " + error.message());
@@ -161,6 +160,7 @@ Exporter::Tracked& Exporter::track(const floe::UntypedSample& sample) {
     roster_.reset();
     tracked.source.id = sample.publisher();
     tracked.is_stand_in = host_.is_gateway(sample.origin());
+    if (!tracked.is_stand_in) note_publisher(sample.publisher(), subscriber_->last_type());
     tracked.next = sample.sequence();
     for (const floe::PublisherInfo& info : host_.topic(topic_).publishers) {
         if (info.id != sample.publisher()) continue;
@@ -215,7 +215,12 @@ std::optional<Frame> Exporter::next_frame() {
     std::optional<Frame> frame =
         std::exchange(probe_due_, false) ? window_.probe() : window_.next_frame();
     if (frame && frame->kind == Kind::probe && lossless_ && !window_.is_empty()) {
-        frame->load = std::make_shared<Load>(roster());
+        Load latest = roster();
+        if (latest.sources.empty()) {
+            latest.sources = {{youngest_.first}};
+            latest.type = youngest_.second;
+        }
+        frame->load = std::make_shared<Load>(std::move(latest));
     }
     if (frame) {
         frame->topic = topic_;
@@ -276,7 +281,6 @@ void Exporter::advance_replay() {
 
 void Exporter::tick() {
     probe_due_ = true;
-    if (is_finished()) refit();
     count_skipped();
 }
 

@@ -65,7 +65,7 @@ private:
     std::optional<floe::SampleType> published_type() const;
     /// Opens a successor if the depth was chosen for another type.
     void refit();
-    void count_waiting();
+    void note_publisher(floe::Id id, const floe::SampleType& type);
     /// Packs one sample of the replay, or ends it.
     void advance_replay();
     void review();
@@ -93,12 +93,12 @@ private:
     std::optional<floe::Errc> last_error_;
 
     std::map<floe::Id, Tracked> publishers_;
+    std::pair<floe::Id, floe::SampleType> youngest_;  ///< Of all that it has seen.
     std::uint64_t version_ = 0;
     bool roster_due_ = true;
     std::optional<std::vector<Source>> roster_;  ///< The publishers that the other side knows of.
     Clock::time_point last_change_;
-    /// A roster must follow the last samples of the publishers that it no longer lists, and so must
-    /// a change of subscribers.
+    /// A roster must follow the last samples of the publishers that it no longer lists.
     std::uint64_t takes_before_roster_ = 0;
     std::uint64_t history_ = 0;  ///< Of all publishers together.
     std::uint64_t largest_ = 0;  ///< In bytes.

@@ -93,7 +93,8 @@ struct Frame {
     std::uint64_t number = 0;
     std::uint64_t base = 0;   ///< The oldest frame that the sender still has.
     std::uint64_t round = 0;  ///< How often the sender has gone back to `base`.
-    /// For `data`. A `probe` may have a roster that is newer than all frames before it.
+    /// For `data`. A `probe` may have a roster that is newer than all frames before it. If no
+    /// publisher is left, that lists the youngest, whose samples may still be waiting.
     std::shared_ptr<const Load> load;
 };
 

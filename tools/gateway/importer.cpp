@@ -131,27 +131,42 @@ Importer::Progress Importer::use(const Load& load, Clock::time_point until) {
                                    : load.type.header.size + load.sizes[index_]);
         const std::byte* bytes = load.bytes.data() + at_;
         if (!publisher.take(load, index_, bytes, count)) {
-            if (!publisher.has_long_been_unfit() || !is_in_the_way(load)) return Progress::blocked;
+            if (!publisher.is_unfit() || !has_waited_out(load.type) ||
+                !is_in_the_way(load, publisher)) {
+                return Progress::blocked;
+            }
             publisher.give_up(load, index_, count);
         }
+        if (!publisher.is_unfit()) unfit_.reset();
         at_ += count;
         if (++index_ % 32 == 0 && Clock::now() > until) return Progress::turn_over;
     }
     return Progress::finished;
 }
 
-/// Whether the load's publisher has ended, and one has come after it whose samples might get
-/// through.
-bool Importer::is_in_the_way(const Load& load) const {
-    const auto supersedes = [&](const std::shared_ptr<const Load>& later) {
-        if (!later || later->sources.empty()) return false;
-        const auto is_its_source = [&](const Source& one) { return one.id == load.sources[0].id; };
-        if (std::any_of(later->sources.begin(), later->sources.end(), is_its_source)) return false;
+/// Whether samples of this type have been unfit for a whole peer timeout, from the first call on.
+bool Importer::has_waited_out(const floe::SampleType& type) {
+    const Clock::time_point now = Clock::now();
+    if (!unfit_ || unfit_->type != type) unfit_ = {type, now};
+    return now - unfit_->since > host_.options.network.timeout;
+}
+
+/// Whether the load's publisher has ended, and another's samples might get through after it.
+bool Importer::is_in_the_way(const Load& load, const StandIn& publisher) const {
+    bool has_ended = false;
+    bool has_follower = false;
+    const auto consider = [&](const Load& later) {
+        const auto is_own = [&](const Source& one) { return one.id == load.sources[0].id; };
+        const bool has_others = !std::all_of(later.sources.begin(), later.sources.end(), is_own);
         // The publishers of one host share a type, and only slices differ in size.
-        return later->type != load.type ||
-               (later->roster && load.type.slice && stand_ins_.at(load.sources[0].id).is_open());
+        const bool is_retyped = has_others && later.type != load.type;
+        has_follower |= is_retyped || (has_others && load.type.slice && publisher.is_open());
+        has_ended |= is_retyped || (later.roster && std::none_of(later.sources.begin(),
+                                                                 later.sources.end(), is_own));
     };
-    return supersedes(latest_roster_) || std::any_of(waiting_.begin(), waiting_.end(), supersedes);
+    for (const auto& later : waiting_) consider(*later);
+    if (latest_roster_) consider(*latest_roster_);
+    return has_ended && has_follower;
 }
 
 void Importer::apply_roster(const Load& load) {

@@ -40,11 +40,18 @@ private:
         bool given_up = false;  ///< It is waiting for a new flow.
     };
 
+    /// Samples that are refused for their type or size, with none between them that fits.
+    struct Unfit {
+        floe::SampleType type;
+        Clock::time_point since;
+    };
+
     bool adopt(const Frame& frame);
     bool is_witnessed() const;
     void review();
     Progress use(const Load& load, Clock::time_point until);
-    bool is_in_the_way(const Load& load) const;
+    bool has_waited_out(const floe::SampleType& type);
+    bool is_in_the_way(const Load& load, const StandIn& publisher) const;
     void apply_roster(const Load& load);
     StandIn& stand_in(const Source& source, const floe::SampleType& type);
     void make_way_for(StandIn& newcomer);
@@ -67,6 +74,7 @@ private:
     std::size_t waiting_cost_ = 0;
     std::size_t index_ = 0;  ///< The next sample of the first load,
     std::size_t at_ = 0;     ///< and where its bytes start.
+    std::optional<Unfit> unfit_;
     Clock::time_point retry_at_;
     Clock::duration pause_{};
 };

@@ -117,15 +117,6 @@ void StandIn::pass(std::uint64_t sequence) {
     entry_->position.store(2 * (sequence + 1), std::memory_order_relaxed);
 }
 
-void StandIn::note_fit(bool fits) {
-    if (fits) unfit_since_.reset();
-    if (!fits && !unfit_since_) unfit_since_ = Clock::now();
-}
-
-bool StandIn::has_long_been_unfit() const {
-    return unfit_since_ && Clock::now() - *unfit_since_ > host_.options.network.timeout;
-}
-
 // A short one is only a subscriber that sets the pace.
 void StandIn::note_lack_of_chunks(const floe::Error& error) {
     if (!lack_due_) lack_due_ = Clock::now() + std::chrono::seconds(1);
@@ -163,7 +154,7 @@ bool StandIn::begin(const Load& load, std::uint64_t sequence, std::uint64_t size
     auto loaned =
         publisher_->loan(static_cast<std::size_t>(std::min<std::uint64_t>(size, SIZE_MAX)));
     const bool too_large = !loaned && loaned.error().code() == floe::Errc::too_large;
-    note_fit(!too_large);
+    is_unfit_ = too_large;
     if (!loaned) {
         if (!load.lossless) {
             return drop(too_large ? Drop::too_large : Drop::no_chunk, loaned.error().message());
@@ -187,7 +178,7 @@ bool StandIn::take(const Load& load, std::size_t index, const std::byte* bytes, 
     const std::uint64_t ending = end == total ? 1 : 0;
     if (load.lossless) retry();
     if (!publisher_) {
-        note_fit(refusal_ == Drop::no_publisher);
+        is_unfit_ = refusal_ != Drop::no_publisher;
         if (load.lossless) return false;
         was_refused_samples_ = true;
         tally_.drop(refusal_, ending, reason_);

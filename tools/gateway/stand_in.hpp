@@ -32,14 +32,13 @@ public:
     /// wait for a local subscriber, a chunk or the end of a refusal: call it again with the same
     /// arguments.
     bool take(const Load& load, std::size_t index, const std::byte* bytes, std::size_t count);
-    /// Whether `take` has been refused for type or size since longer ago than the peer timeout.
-    bool has_long_been_unfit() const;
+    /// Whether the last sample was refused for its type or size, which may never change.
+    bool is_unfit() const { return is_unfit_; }
     /// Counts the sample that the last `take` has refused as dropped.
     void give_up(const Load& load, std::size_t index, std::size_t count);
 
 private:
     void open();
-    void note_fit(bool fits);
     void note_lack_of_chunks(const floe::Error& error);
     void refuse(Drop kind, std::string why);
     void note_witnesses();
@@ -60,7 +59,7 @@ private:
     std::string reason_;
     bool was_refused_samples_ = false;
     bool is_crowded_out_ = false;
-    std::optional<Clock::time_point> unfit_since_;
+    bool is_unfit_ = false;
     std::optional<Clock::time_point> lack_due_;  ///< When a lack of chunks is worth a line.
 
     std::shared_ptr<void> place_;
