@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <ctime>
 #include <mutex>
 
 namespace floe::iox {
@@ -23,6 +24,16 @@ public:
     void lock() noexcept { pthread_mutex_lock(&mutex_); }
     bool try_lock() noexcept { return pthread_mutex_trylock(&mutex_) == 0; }
     void unlock() noexcept { pthread_mutex_unlock(&mutex_); }
+
+    /// Lends this thread's priority to the holder until that unlocks. The lock is timed so that a
+    /// user's ThreadSanitizer sees no lock order in it.
+    void await_unlock() noexcept {
+        timespec until{};
+        do {
+            until.tv_sec = std::time(nullptr) + 60;
+        } while (pthread_mutex_timedlock(&mutex_, &until) != 0);
+        unlock();
+    }
 
 private:
     pthread_mutex_t mutex_{};

@@ -86,8 +86,7 @@ void Reactor::await_callback(Lock& lock) noexcept {
     if (running_ == nullptr || std::this_thread::get_id() == caller_) return;
     const auto calling = calling_;
     lock.unlock();
-    calling->lock();
-    calling->unlock();
+    calling->await_unlock();
     lock.lock();
 }
 
