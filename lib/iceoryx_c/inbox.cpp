@@ -175,7 +175,7 @@ bool Inbox::has_data() noexcept {
 
 bool Inbox::can_take() noexcept {
     const Lock lock(mutex_);
-    return look() && held_.size() < most_held;
+    return is_ready();
 }
 
 bool Inbox::take_event() noexcept {
@@ -184,8 +184,7 @@ bool Inbox::take_event() noexcept {
     // In this order, a chunk that is pushed out between the two is not missed.
     const std::uint64_t waiting = unread();
     const std::uint64_t arrivals = arrived_ + waiting + skipped();
-    return std::exchange(arrivals_told_, arrivals) != arrivals && look() &&
-           held_.size() < most_held;
+    return std::exchange(arrivals_told_, arrivals) != arrivals && is_ready();
 }
 
 void Inbox::wire_all(bool on) noexcept {

@@ -53,6 +53,7 @@ private:
     iox_ChunkReceiveResult fetch(ChunkSample& sample) noexcept;
     void trim_aside() noexcept;
     bool look() noexcept;
+    bool is_ready() noexcept { return look() && held_.size() < most_held; }
     std::size_t unread() noexcept { return subscriber_ ? subscriber_->unread() : 0; }
     std::uint64_t skipped() noexcept { return subscriber_ ? subscriber_->lost() : 0; }
 

@@ -23,28 +23,25 @@ Exporter::Exporter(Host& host, std::string topic, std::uint64_t flow, bool count
     use(must(open_permitted_subscriber()));
 }
 
-floe::Result<floe::UntypedSubscriber> Exporter::open_subscriber() const {
+floe::Result<floe::UntypedSubscriber> Exporter::open_subscriber(bool lossless) const {
     floe::SubscriberOptions options;
     options.history = floe::max_depth;
     // Or it would hold back this gateway's stand-ins, and two hosts could wait for each other.
     options.ignore_own = true;
-    const std::uint32_t depth = choose_depth(host_, host_.topic(topic_), lossless_);
-    return host_.participant.untyped_subscriber(topic_, {lossless_, depth}, options);
+    const std::uint32_t depth = choose_depth(host_, host_.topic(topic_), lossless);
+    return host_.participant.untyped_subscriber(topic_, {lossless, depth}, options);
 }
 
 floe::Result<floe::UntypedSubscriber> Exporter::open_permitted_subscriber() {
-    auto opened = open_subscriber();
-    if (!opened && lossless_ && forbids_lossless(opened.error())) {
-        lossless_ = false;
-        auto lossy = open_subscriber();
-        lossless_ = !lossy;
-        if (lossless_) return opened;
-        host_.journal.tell(
-            "warning", topic_,
-            "forwarding may drop samples despite --lossless: " + opened.error().message());
-        return lossy;
-    }
-    return opened;
+    auto opened = open_subscriber(lossless_);
+    if (opened || !lossless_ || !forbids_lossless(opened.error())) return opened;
+    auto lossy = open_subscriber(false);
+    if (!lossy) return opened;
+    lossless_ = false;
+    host_.journal.tell(
+        "warning", topic_,
+        "forwarding may drop samples despite --lossless: " + opened.error().message());
+    return lossy;
 }
 
 void Exporter::use(floe::UntypedSubscriber subscriber) {
@@ -61,7 +58,7 @@ std::optional<floe::SampleType> Exporter::published_type() const {
 void Exporter::refit() {
     const auto type = published_type();
     if (!lossless_ || successor_ || !type || type == fitted_type_) return;
-    auto opened = open_subscriber();
+    auto opened = open_subscriber(lossless_);
     if (!opened) return;
     fitted_type_ = type;
     successor_.emplace(std::move(*opened));
@@ -247,7 +244,7 @@ void Exporter::restart(std::uint64_t flow) {
     flow_ = flow;
     roster_due_ = true;
     roster_.reset();
-    auto history = open_subscriber();
+    auto history = open_subscriber(lossless_);
     if (!history) {
         host_.journal.tell("warning", topic_, "no history is sent: " + history.error().message());
         replay_.reset();

@@ -57,7 +57,7 @@ private:
         std::map<floe::Id, std::uint64_t> owed;
     };
 
-    floe::Result<floe::UntypedSubscriber> open_subscriber() const;
+    floe::Result<floe::UntypedSubscriber> open_subscriber(bool lossless) const;
     /// Like `open_subscriber`, but gives up `lossless_` if a publisher forbids it.
     floe::Result<floe::UntypedSubscriber> open_permitted_subscriber();
     void use(floe::UntypedSubscriber subscriber);

@@ -38,7 +38,8 @@ public:
 
     /// A place for one more stand-in, or null: the network gets only a share of the domain's table.
     std::shared_ptr<void> reserve_stand_in();
-    /// Cuts `history` to half of the pool, and so that all stand-ins' leave one chunk to loan.
+    /// Cuts `history` to half of the pool, and further if the histories of all stand-ins would
+    /// leave no chunk to loan. The rest stays reserved while the result lives.
     std::shared_ptr<void> reserve_history(const floe::PoolInfo& pool, std::uint32_t& history);
 
 private:

@@ -159,8 +159,11 @@ bool StandIn::begin(const Load& load, std::uint64_t sequence, std::uint64_t size
         if (!load.lossless) {
             return drop(too_large ? Drop::too_large : Drop::no_chunk, loaned.error().message());
         }
-        if (too_large) refuse(Drop::too_large, loaned.error().message());
-        if (!too_large) note_lack_of_chunks(loaned.error());
+        if (too_large) {
+            refuse(Drop::too_large, loaned.error().message());
+        } else {
+            note_lack_of_chunks(loaned.error());
+        }
         return false;
     }
     lack_due_.reset();
