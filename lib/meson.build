@@ -91,7 +91,7 @@ library_options = {
   'cpp_args': cpp.get_supported_arguments(
     '-mprfchw', '-fno-plt', '-fno-semantic-interposition',
     # These let the linker drop what a static program does not use.
-    '-ffunction-sections', '-fdata-sections', '-fno-devirtualize-speculatively',
+    '-ffunction-sections', '-fdata-sections',
   ),
   'gnu_symbol_visibility': 'inlineshidden',
 }

@@ -55,21 +55,12 @@ std::string printable(std::string_view text) noexcept try {
 
 namespace floe::detail {
 
-std::string join_parts(const TextPart::Kind* kinds, const TextPart* parts) {
-    using Kind = TextPart::Kind;
-    for (std::string text;; ++kinds, ++parts) {
-        switch (*kinds) {
-            case Kind::end: return text;
-            case Kind::characters: text += parts->characters; break;
-            case Kind::string: text += *parts->string; break;
-            case Kind::view: text += *parts->view; break;
-            case Kind::number:
-            case Kind::signed_number:
-                const bool negative = *kinds == Kind::signed_number && parts->number >> 63 != 0;
-                if (negative) text += '-';
-                text += std::to_string(negative ? -parts->number : parts->number);
-        }
-    }
+void append(std::string& text, const char* part) {
+    text += part;
+}
+
+void append(std::string& text, std::string_view part) {
+    text += part;
 }
 
 std::string quote(std::string_view name) {

@@ -8,10 +8,7 @@ bool by_stamp(const Candidate& a, const Candidate& b) noexcept {
 }
 
 void order(Candidate* begin, Candidate* end) noexcept {
-    if (std::is_sorted(begin, end, by_stamp)) return;
-    // A fraction of the code of `std::sort`.
-    std::make_heap(begin, end, by_stamp);
-    std::sort_heap(begin, end, by_stamp);
+    if (!std::is_sorted(begin, end, by_stamp)) std::sort(begin, end, by_stamp);
 }
 
 void mark(const SubscriberEntry& subscriber, Candidate* begin, Candidate* end) noexcept {

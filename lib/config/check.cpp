@@ -1,5 +1,7 @@
 #include "config/check.hpp"
 
+#include <map>
+
 #include "base/text.hpp"
 #include "config/limit_keys.hpp"
 
@@ -33,9 +35,9 @@ std::optional<Fault> name_fault(const char* key, const std::string& name) {
     return std::nullopt;
 }
 
-/// Checks `pool`, and adds it to `totals` and to `pools`, its segment's so far.
-std::optional<Fault> pool_fault(const PoolConfig& pool, std::vector<PoolConfig>& pools,
-                                Totals& totals) {
+/// Checks `pool`, and adds it to `totals` and to `counts`, its segment's chunks by size.
+std::optional<Fault> pool_fault(const PoolConfig& pool,
+                                std::map<std::uint64_t, std::uint64_t>& counts, Totals& totals) {
     if (auto fault = range_fault("size", pool.size, PoolConfig::max_size)) return fault;
     if (auto fault = range_fault("count", pool.count, PoolConfig::max_count)) return fault;
     if (pool.count > (max_total_bytes - totals.bytes) / pool.size) {
@@ -45,14 +47,15 @@ std::optional<Fault> pool_fault(const PoolConfig& pool, std::vector<PoolConfig>&
     }
     totals.bytes += pool.size * pool.count;
 
-    const std::uint64_t merged = merge(pools, pool);
-    if (merged == pool.count) ++totals.pools;
+    std::uint64_t& merged = counts[pool.size];
+    if (merged == 0) ++totals.pools;
+    merged += pool.count;
     if (merged > PoolConfig::max_count) {
         return Fault{concat("the pools of size ", pool.size, " have ", merged,
                             " chunks together; use at most ", PoolConfig::max_count),
                      "count"};
     }
-    if (pools.size() > SegmentConfig::max_pools) {
+    if (counts.size() > SegmentConfig::max_pools) {
         return Fault{concat("a segment can have at most ", SegmentConfig::max_pools,
                             " pools of different sizes; use fewer sizes or another segment"),
                      ""};
@@ -90,9 +93,9 @@ std::optional<Fault> segment_fault(const Config& config, std::size_t index, Tota
     }
     if (segment.pools.empty()) return Fault{"it has no pool; add at least one", ""};
 
-    std::vector<PoolConfig> merged;
+    std::map<std::uint64_t, std::uint64_t> counts;
     for (std::size_t pool = 0; pool < segment.pools.size(); ++pool) {
-        if (auto fault = pool_fault(segment.pools[pool], merged, totals)) {
+        if (auto fault = pool_fault(segment.pools[pool], counts, totals)) {
             fault->pool = pool;
             return fault;
         }
@@ -107,14 +110,6 @@ std::string describe_segment(const std::string& name, std::size_t index) {
 }
 
 }  // namespace
-
-std::uint64_t merge(std::vector<PoolConfig>& pools, const PoolConfig& pool) {
-    auto place = pools.begin();
-    while (place != pools.end() && place->size < pool.size) ++place;
-    if (place != pools.end() && place->size == pool.size) return place->count += pool.count;
-    pools.insert(place, pool);
-    return pool.count;
-}
 
 std::optional<Fault> first_fault(const Config& config) {
     if (auto fault = name_fault("group", config.group)) return fault;

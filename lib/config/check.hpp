@@ -19,7 +19,4 @@ struct Fault {
 /// The first rule that `config` breaks. It need not be normalised.
 std::optional<Fault> first_fault(const Config& config);
 
-/// Adds `pool` to `pools`, which are in rising size. Returns how many chunks then have its size.
-std::uint64_t merge(std::vector<PoolConfig>& pools, const PoolConfig& pool);
-
 }  // namespace floe::detail

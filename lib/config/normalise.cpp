@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "base/guarded.hpp"
 #include "base/text.hpp"
@@ -26,9 +27,10 @@ void name_unnamed(std::vector<SegmentConfig>& segments) {
 }
 
 void sort_and_merge(std::vector<PoolConfig>& pools) {
-    std::vector<PoolConfig> merged;
-    for (const PoolConfig& pool : pools) merge(merged, pool);
-    pools = std::move(merged);
+    std::map<std::uint64_t, std::uint64_t> counts;
+    for (const PoolConfig& pool : pools) counts[pool.size] += pool.count;
+    pools.clear();
+    for (const auto& [size, count] : counts) pools.push_back({size, count});
 }
 
 }  // namespace

@@ -54,10 +54,10 @@ void Sources::reread() noexcept {
         source->drained = source->closed && source->cursor.look(next) == Cursor::Sight::nothing;
         if (source->drained) continue;
         source->withdrawn = source->channel->withdrawn.load(acquire) != 0;
-        auto place = active_.end();
-        while (place != active_.begin() && place[-1]->publisher > source->publisher) --place;
-        active_.insert(place, source.get());
+        active_.push_back(source.get());
     }
+    std::sort(active_.begin(), active_.end(),
+              [](const Source* a, const Source* b) { return a->publisher < b->publisher; });
     arrange();
 }
 

@@ -12,20 +12,19 @@
 namespace floe::detail {
 
 /// A wait set. The one sleeper at its doorbell is the caller of `wait` or `run`, or else a thread
-/// of its own, which runs a listener's callbacks or raises a descriptor. What every subscriber may
-/// call is virtual, so that a static program that makes no wait set links none of this.
+/// of its own, which runs a listener's callbacks or raises a descriptor.
 class WaitSetCore {
 public:
     using Callback = std::shared_ptr<const std::function<void()>>;
 
     static Result<Endpoint<WaitSetCore>> open(const std::shared_ptr<Member>& member);
     explicit WaitSetCore(const std::shared_ptr<Member>& member);
-    virtual ~WaitSetCore();
-    [[gnu::cold]] virtual void close() noexcept;
+    ~WaitSetCore();
+    [[gnu::cold]] void close() noexcept;
 
     Result<void> attach(Waitable& source, u64 tag, Report when, Callback callback = {}) noexcept;
     /// Waits for the source's running callback, unless a callback of this set calls it.
-    virtual void detach(Waitable& source) noexcept;
+    void detach(Waitable& source) noexcept;
     Result<Ready> wait(Timeout timeout) noexcept;
 
     // In callbacks.cpp.
@@ -35,7 +34,7 @@ public:
     // In descriptor.cpp.
     Result<int> descriptor() noexcept;
     /// Lowers the descriptor unless a source is ready, or a shutdown is still to be reported.
-    virtual void settle(bool told_of_shutdown) noexcept;
+    void settle(bool told_of_shutdown) noexcept;
 
 private:
     using Lock = std::unique_lock<Mutex>;
