@@ -36,7 +36,7 @@ private:
         paused_ = true;
         paused_at_ = sequence;
         countdown_ = 1;
-        for (const Deadline until = deadline_after(pause); !has_passed(until);) relax();
+        spin_for(pause, 1, [] { return false; });
         return true;
     }
 

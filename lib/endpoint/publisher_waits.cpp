@@ -56,11 +56,8 @@ Failure PublisherCore::outwait_slowest(Deadline deadline) noexcept {
 
     // A running subscriber makes room sooner than a sleep could begin. The pauses keep this from
     // pulling its cursor away from it.
-    const Deadline spin_until = std::min(deadline, deadline_after(std::chrono::microseconds(10)));
-    while (!has_passed(spin_until)) {
-        for (int pause = 0; pause < 16; ++pause) relax();
-        if (has_room()) return nullptr;
-    }
+    constexpr std::chrono::nanoseconds longest_spin = std::chrono::microseconds(10);
+    if (spin_for(std::min(deadline - Clock::now(), longest_spin), 16, has_room)) return nullptr;
 
     // Each sleep is bounded, since a subscriber may miss `blocked`, or die.
     ChannelEntry& channel = *writer_->channel().entry;

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <cerrno>
 #include <ctime>
 #include <mutex>
 
@@ -28,11 +29,12 @@ public:
     /// Lends this thread's priority to the holder until that unlocks. The lock is timed so that a
     /// user's ThreadSanitizer sees no lock order in it.
     void await_unlock() noexcept {
-        timespec until{};
-        do {
-            until.tv_sec = std::time(nullptr) + 60;
-        } while (pthread_mutex_timedlock(&mutex_, &until) != 0);
-        unlock();
+        int status = ETIMEDOUT;
+        while (status == ETIMEDOUT) {
+            const timespec until{std::time(nullptr) + 60, 0};
+            status = pthread_mutex_timedlock(&mutex_, &until);
+        }
+        if (status == 0) unlock();
     }
 
 private:

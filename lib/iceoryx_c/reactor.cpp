@@ -174,12 +174,15 @@ void Reactor::poll(Lock& lock) noexcept {
     wait(lock, Timeout::zero());
     // What is there already would have needed no wake-up, so it earns nothing.
     if (!found_.empty() || !yielding_gives_way()) return;
+    // Counted too, since the clock may advance only in ticks. None takes less than 100 ns.
+    auto polls_left = Linger::longest / std::chrono::nanoseconds(100);
     do {
         lock.unlock();
         sched_yield();  // The thread that the last callback woke may need this core.
         lock.lock();
         wait(lock, Timeout::zero());
-    } while (found_.empty() && !is_interrupted() && !linger_.is_over(Clock::now()));
+    } while (found_.empty() && !is_interrupted() && --polls_left > 0 &&
+             !linger_.is_over(Clock::now()));
     linger_.end_poll(Clock::now(), !found_.empty());
 }
 

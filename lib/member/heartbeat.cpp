@@ -1,12 +1,12 @@
 #include "member/heartbeat.hpp"
 
+#include "base/guarded.hpp"
 #include "platform/closing.hpp"
 #include "platform/thread.hpp"
 
 namespace floe::detail {
 
 struct Heartbeat::Control {
-    Control() noexcept { bell.create(); }
     ~Control() {
         deputy.reset();
         bell.destroy();
@@ -34,7 +34,8 @@ struct Heartbeat::Control {
 
 Result<void> Heartbeat::start(const ThreadOptions& options, std::chrono::milliseconds period,
                               std::function<void()> beat) {
-    control_.reset(new Control);
+    control_ = std::make_shared<Control>();
+    FLOE_TRY(control_->bell.create());
     control_->period = period;
     control_->beat = std::move(beat);
     auto thread = start_thread("floe-heartbeat", options, [control = control_] { control->run(); });

@@ -29,14 +29,26 @@ inline std::uint64_t in_milliseconds(std::chrono::nanoseconds length) noexcept {
     return static_cast<std::uint64_t>(length / std::chrono::milliseconds(1));
 }
 
+inline timespec to_timespec(std::chrono::nanoseconds since_epoch) noexcept {
+    const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(since_epoch);
+    timespec time{};
+    time.tv_sec = static_cast<std::time_t>(seconds.count());
+    time.tv_nsec = static_cast<long>((since_epoch - seconds).count());
+    return time;
+}
+
 /// `deadline` for a system call, and at the latest what a 32-bit `time_t` holds.
 inline timespec to_timespec(Deadline deadline) noexcept {
-    const auto since = deadline.time_since_epoch();
-    const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(since);
-    timespec time{};
-    time.tv_sec = static_cast<std::time_t>(std::min<long long>(seconds.count(), 0x7fffffff));
-    time.tv_nsec = static_cast<long>(std::chrono::nanoseconds(since - seconds).count());
-    return time;
+    return to_timespec(
+        std::min<Clock::duration>(deadline.time_since_epoch(), std::chrono::seconds(0x7fffffff)));
+}
+
+/// For a call that knows only the wall clock: `deadline` by that clock, or a second from now if
+/// that is sooner. The clock may step, so afterwards ask `has_passed`, and call again.
+inline timespec to_wall_clock(Deadline deadline) noexcept {
+    const auto left =
+        std::clamp<Clock::duration>(deadline - Clock::now(), {}, std::chrono::seconds(1));
+    return to_timespec(std::chrono::system_clock::now().time_since_epoch() + left);
 }
 
 /// Repeats `attempt`, with growing pauses, until it succeeds or the deadline has passed.
@@ -50,6 +62,11 @@ bool poll_until(Deadline deadline, Attempt attempt) {
     }
 }
 
+/// Stands in for a wait that the system has refused, so that the caller's loop does not spin.
+inline void nap(Deadline deadline) noexcept {
+    std::this_thread::sleep_until(std::min(deadline, deadline_after(std::chrono::milliseconds(1))));
+}
+
 /// Tells the processor that this is a spin loop.
 inline void relax() noexcept {
 #if defined(__x86_64__) || defined(__i386__)
@@ -57,6 +74,22 @@ inline void relax() noexcept {
 #elif defined(__aarch64__)
     asm volatile("isb");
 #endif
+}
+
+/// Looks at `done`, with `pauses` before each look, until it holds or `length` has passed.
+///
+/// QNX's clock may advance only once a millisecond, so the pauses are counted too. A pause and its
+/// share of reading the clock take at least `shortest_pause`, so an exact clock ends the spin
+/// first.
+template <class Done>
+bool spin_for(std::chrono::nanoseconds length, int pauses, Done done) {
+    constexpr std::chrono::nanoseconds shortest_pause(10);
+    const Deadline deadline = deadline_after(length);
+    for (auto left = length / shortest_pause; left > 0 && !has_passed(deadline); left -= pauses) {
+        for (int pause = 0; pause < pauses; ++pause) relax();
+        if (done()) return true;
+    }
+    return false;
 }
 
 }  // namespace floe::detail

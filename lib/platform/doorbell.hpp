@@ -4,6 +4,7 @@
 
 #include "base/atomic.hpp"
 #include "base/numbers.hpp"
+#include "floe/result.hpp"
 #include "platform/clock.hpp"
 
 namespace floe::detail {
@@ -15,7 +16,7 @@ namespace floe::detail {
 class alignas(64) Doorbell {
 public:
     /// Once, on zeroed memory, before anyone else can reach it.
-    void create() noexcept;
+    Result<void> create() noexcept;
     /// For one in private memory. One in shared memory ends with its object.
     void destroy() noexcept;
 

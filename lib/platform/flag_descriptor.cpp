@@ -15,9 +15,8 @@ Result<std::unique_ptr<FlagDescriptor>> FlagDescriptor::open() {
             fcntl(end, F_SETFD, FD_CLOEXEC);
             fcntl(end, F_SETFL, O_NONBLOCK);
         }
-        flag->read_end_.adopt(opening, ends[0]);
-        flag->write_end_.adopt(opening, ends[1]);
-        return flag;
+        const bool can_read = flag->read_end_.adopt(opening, ends[0]);
+        if (flag->write_end_.adopt(opening, ends[1]) && can_read) return flag;
     }
     if (errno == ENOSYS) {
         return Error(Errc::system_error, "cannot make a pipe; start QNX's pipe manager", nullptr);

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <optional>
 
 namespace floe::detail {
 namespace {
@@ -14,21 +15,40 @@ void count_mutex(int change) noexcept {
     mutexes_held = mutexes_held + change;
 }
 
+/// Waits by the monotonic clock. Nothing if this system cannot, for a priority-inheriting mutex.
+std::optional<int> lock_by_monotonic_clock([[maybe_unused]] pthread_mutex_t& mutex,
+                                           [[maybe_unused]] Deadline deadline) noexcept {
+#if defined(__QNX__)  // The first releases of SDP 7.1 lack the standard call.
+    const timespec until = to_timespec(deadline);
+    return pthread_mutex_timedlock_monotonic(&mutex, &until);
+#elif __GLIBC__ == 2 && __GLIBC_MINOR__ >= 30
+    const timespec until = to_timespec(deadline);
+    const int status = pthread_mutex_clocklock(&mutex, CLOCK_MONOTONIC, &until);
+    // It takes glibc 2.35 and Linux 5.14. Older ones refuse, or else read the time as the wall
+    // clock's, and so give up at once.
+    if (status == EINVAL || (status == ETIMEDOUT && !has_passed(deadline))) return std::nullopt;
+    return status;
+#else
+    return std::nullopt;
+#endif
+}
+
+int lock_by_wall_clock(pthread_mutex_t& mutex, Deadline deadline) noexcept {
+    int status = ETIMEDOUT;
+    while (status == ETIMEDOUT && !has_passed(deadline)) {
+        const timespec until = to_wall_clock(deadline);
+        status = pthread_mutex_timedlock(&mutex, &until);
+    }
+    return status;
+}
+
 }  // namespace
 
+// Only a thread that waits in the kernel lends its priority, so this never polls.
 int lock_until(pthread_mutex_t& mutex, Deadline deadline) noexcept {
-    int status = pthread_mutex_trylock(&mutex);
-    if (status != EBUSY) return status;
-    const timespec until = to_timespec(deadline);
-#ifdef __QNX__  // The first releases of SDP 7.1 lack the standard call.
-    status = pthread_mutex_timedlock_monotonic(&mutex, &until);
-#else
-    status = pthread_mutex_clocklock(&mutex, CLOCK_MONOTONIC, &until);
-#endif
-    if (status != EINVAL) return status;
-    // Before Linux 5.14 such a mutex can be timed only by the wall clock, which may step.
-    poll_until(deadline, [&] { return (status = pthread_mutex_trylock(&mutex)) != EBUSY; });
-    return status;
+    if (const int status = pthread_mutex_trylock(&mutex); status != EBUSY) return status;
+    if (const auto status = lock_by_monotonic_clock(mutex, deadline)) return *status;
+    return lock_by_wall_clock(mutex, deadline);
 }
 
 InheritingMutex::InheritingMutex() noexcept {

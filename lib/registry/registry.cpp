@@ -210,7 +210,7 @@ Result<Occupant<Entry>> Registry::add(const Table<Entry>& table, Doorbell Entry:
         return no_room(object_->name(), table.entry_bytes, reason);
     }
     std::memset(at<std::byte>(start), 0, sizeof(Entry));
-    (at<Entry>(start)->*bell).create();
+    FLOE_TRY((at<Entry>(start)->*bell).create());
     table.slots[index].place.store(static_cast<u32>(start / entry_alignment), relaxed);
     table.used->store(index + 1, release);  // Pairs with `Table::size`.
     const Occupant<Entry> added = table[index];

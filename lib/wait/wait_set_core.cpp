@@ -21,7 +21,8 @@ void set_bit(Agenda::Bits& bits, u32 place, bool on) noexcept {
 }  // namespace
 
 Result<Endpoint<WaitSetCore>> WaitSetCore::open(const std::shared_ptr<Member>& member) {
-    const std::shared_ptr<WaitSetCore> shared(new WaitSetCore(member));
+    const auto shared = std::make_shared<WaitSetCore>(member);
+    FLOE_TRY(shared->raised_.create());
     const auto entry = member->with_registry([](const Maker& maker) {
         return occupy_subscription(maker, {{Pattern::wait_set, ""}});
     });
@@ -37,7 +38,6 @@ WaitSetCore::WaitSetCore(const std::shared_ptr<Member>& member)
     found_.reserve(max_sources);
     to_call_.reserve(max_sources);
     ready_.reserve(max_sources);
-    raised_.create();
 }
 
 WaitSetCore::~WaitSetCore() {

@@ -6,10 +6,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <sstream>
 #include <string_view>
 #include <system_error>
+#include <thread>
 
 namespace shm_inspect {
 namespace {
@@ -95,7 +97,9 @@ Screen::Wake Screen::wait(Clock::time_point deadline) {
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
         pollfd keys{saved_ ? STDIN_FILENO : -1, POLLIN, 0};
         const auto nap = std::clamp(left, std::chrono::milliseconds(0), longest_nap);
-        if (::poll(&keys, 1, static_cast<int>(nap.count())) > 0) {
+        const int ready = ::poll(&keys, 1, static_cast<int>(nap.count()));
+        if (ready < 0 && errno != EINTR) std::this_thread::sleep_for(nap);
+        if (ready > 0) {
             char key = 0;
             if (::read(STDIN_FILENO, &key, 1) != 1 || key == 'q' || key == 'Q') break;
         }

@@ -49,7 +49,9 @@ void emit(std::string_view text) {
         // A pipe that polls writable takes this much without blocking.
         const std::size_t portion = std::min<std::size_t>(text.size(), _POSIX_PIPE_BUF);
         pollfd out{STDOUT_FILENO, POLLOUT, 0};
-        if (::poll(&out, 1, static_cast<int>(longest_nap.count())) <= 0) {
+        // If it cannot be polled, the write may block, which is better than spinning here.
+        const int ready = ::poll(&out, 1, static_cast<int>(longest_nap.count()));
+        if (ready == 0 || (ready < 0 && errno == EINTR)) {
             if (stop_requested()) return;
             continue;
         }
