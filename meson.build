@@ -7,6 +7,9 @@ project(
 )
 
 cpp = meson.get_compiler('cpp')
+if cpp.get_id() == 'gcc' and cpp.version().version_compare('< 8')
+  error('GCC @0@ is too old: floe needs 8. Install g++-8 or later, and set CXX to it.'.format(cpp.version()))
+endif
 add_project_arguments('-Wconversion', '-Wshadow', language: 'cpp')
 # On 32-bit ARM, GCC notes at each call that its ABI changed in version 7.1.
 add_project_arguments(cpp.get_supported_arguments('-Wno-psabi'), language: 'cpp')
@@ -18,6 +21,15 @@ endif
 platform = get_option('platform')
 if platform == 'auto'
   platform = host_machine.system() == 'linux' ? 'linux' : 'posix'
+endif
+
+# On QNX threads are part of libc, and some of its compiler drivers refuse -pthread.
+on_qnx = host_machine.system() == 'qnx'
+threads_dep = on_qnx ? declare_dependency() : dependency('threads')
+imitates_qnx = meson.get_external_property('imitates_qnx', false)
+imitation = []
+if imitates_qnx
+  subdir('test/qnx/imitation')
 endif
 
 install_subdir('include/floe', install_dir: get_option('includedir'))

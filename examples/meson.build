@@ -29,12 +29,17 @@ foreach example : ['quick', 'hello', 'camera', 'radar']
   endforeach
 endforeach
 
-foreach example : [
-  'asio', 'batch', 'configure', 'containers', 'deadline', 'discovery', 'events', 'isolation',
-  'latest', 'listener', 'no_thread', 'node', 'service', 'wait_set',
+single_examples = [
+  'batch', 'configure', 'containers', 'deadline', 'discovery', 'events', 'isolation', 'latest',
+  'listener', 'no_thread', 'node', 'service', 'wait_set',
 ]
+# Asio needs a patch on QNX, which has no SA_RESTART.
+if not on_qnx and boost_version >= 107400
+  single_examples += 'asio'
+endif
+foreach example : single_examples
   example_programs += executable(
     example, example + '.cpp',
-    dependencies: [floe_dep, dependency('threads'), example == 'asio' ? boost_headers : []],
+    dependencies: [floe_dep, threads_dep, example == 'asio' ? boost_headers : []],
   )
 endforeach

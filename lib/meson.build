@@ -1,9 +1,6 @@
 # From the bottom up, each directory depending only on those before it: base, platform, config,
 # pool, channel, registry, inspect, member, wait, endpoint, and then service and discovery.
 
-is_static = get_option('default_library') == 'static'
-accounts = is_static and host_machine.system() == 'linux' ? 'files' : 'libc'
-
 subdir('config')
 error_sources = files('base/error.cpp', 'base/text.cpp')
 reclaim_sources = files(
@@ -30,7 +27,6 @@ data_path_sources = reclaim_sources + files(
 control_sources = error_sources + config_sources + search_sources + files(
   'base/type.cpp',
   'platform/accounts.cpp',
-  'platform/accounts_' + accounts + '.cpp',
   'platform/closing.cpp',
   'platform/flag_descriptor.cpp',
   'platform/grant.cpp',
@@ -42,6 +38,7 @@ control_sources = error_sources + config_sources + search_sources + files(
   'platform/robust_mutex.cpp',
   'platform/shared_object.cpp',
   'platform/thread.cpp',
+  'platform' / platform / 'access_list.cpp',
   'platform' / platform / 'backend.cpp',
   'platform' / platform / 'domain_locks.cpp',
   'pool/segment.cpp',
@@ -73,12 +70,29 @@ control_sources = error_sources + config_sources + search_sources + files(
   'discovery/listing.cpp',
 )
 
-boost = dependency('boost', version: '>= 1.74', include_type: 'system')
-boost_headers = boost.partial_dependency(includes: true, compile_args: true)
-system_libraries = [dependency('threads')]
+# Only Boost's headers are used, and a recent Meson finds no Boost that lacks its libraries. Meson
+# makes the first property of BOOST_ROOT, and the second of BOOST_INCLUDEDIR.
+boost_args = []
+foreach root : [] + meson.get_external_property('boost_root', [])
+  boost_args += '-isystem' + root / 'include'
+endforeach
+foreach directory : [] + meson.get_external_property('boost_includedir', [])
+  boost_args += '-isystem' + directory
+endforeach
+boost_headers = declare_dependency(compile_args: boost_args)
+if not cpp.has_header('boost/version.hpp', dependencies: boost_headers)
+  boost_headers = dependency('boost', include_type: 'system').partial_dependency(includes: true, compile_args: true)
+endif
+boost_version = cpp.get_define('BOOST_VERSION', prefix: '#include <boost/version.hpp>', dependencies: boost_headers).to_int()
+if boost_version < 106500
+  error('Boost is too old: floe needs the headers of 1.65. Set BOOST_ROOT to a newer one.')
+endif
+
+system_libraries = [threads_dep]
 system_library_names = []
-foreach name : ['acl', 'rt']
-  found = cpp.find_library(name, required: name == 'acl' and host_machine.system() == 'linux')
+# QNX's libc holds both. glibc's has held the first since 2.34.
+foreach name : platform == 'posix' ? ['rt', 'acl'] : ['rt']
+  found = cpp.find_library(name, required: name == 'acl' and not on_qnx)
   system_libraries += found
   system_library_names += found.found() ? [name] : []
 endforeach
@@ -98,49 +112,65 @@ library_options = {
 for_speed = get_option('optimization') == '3' ? ['optimization=2'] : []
 for_size = get_option('optimization') in ['2', '3'] ? ['optimization=s'] : []
 
-control_lib = static_library(
-  'floe-control', control_sources,
-  dependencies: [boost_headers, system_libraries],
-  override_options: for_size,
-  kwargs: library_options,
-)
-
 toml11 = []
 if get_option('toml')
   # Distributions ship toml11 with no pkg-config file.
   toml11 = cpp.has_header('toml.hpp') ? [] : dependency('toml11')
 endif
-toml_lib = static_library(
-  'floe-toml', get_option('toml') ? toml_sources : 'config/no_toml.cpp',
-  dependencies: toml11,
-  override_options: for_size,
-  kwargs: library_options,
-)
+
+# Name: [sources, dependencies, options]. Each is compiled once, for both libraries and the tests.
+library_parts = {
+  'data': [data_path_sources, boost_headers, for_speed],
+  'control': [control_sources, boost_headers, for_size],
+  'toml': [get_option('toml') ? toml_sources : 'config/no_toml.cpp', toml11, for_size],
+}
+library_objects = []
+foreach name, part : library_parts
+  library_objects += static_library(
+    'floe-' + name, part[0],
+    dependencies: [part[1], threads_dep],
+    # In a unity build Meson 1.0 asks for one object too many if the unity size divides the number
+    # of sources. This size never does.
+    override_options: part[2] + ['unity_size=1000'],
+    kwargs: library_options,
+  ).extract_all_objects(recursive: false)
+endforeach
+
+libc_accounts = files('platform/accounts_libc.cpp')
+static_accounts = host_machine.system() == 'linux' ? files('platform/accounts_files.cpp') : libc_accounts
+has_shared = get_option('default_library') != 'static'
+has_static = get_option('default_library') != 'shared'
+installed_options = library_options + {
+  'objects': library_objects,
+  'dependencies': system_libraries,
+  'link_with': imitation,
+  'install': true,
+}
 
 # Its threads may still run when a plug-in that uses it is unloaded.
 stays_loaded = '-Wl,-z,nodelete'
 
-floe_lib = library(
-  'floe', data_path_sources,
-  objects: [
-    control_lib.extract_all_objects(recursive: false),
-    toml_lib.extract_all_objects(recursive: false),
-  ],
-  dependencies: [boost_headers, system_libraries],
-  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', stays_loaded],
-  link_depends: 'exports.map',
-  override_options: for_speed,
-  version: meson.project_version(),
-  install: true,
-  kwargs: library_options,
-)
+# `floe_lib` is the shared library if there is one.
+if has_static
+  floe_lib = static_library('floe', static_accounts, kwargs: installed_options)
+endif
+if has_shared
+  floe_lib = shared_library(
+    'floe', libc_accounts,
+    link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', stays_loaded],
+    link_depends: 'exports.map',
+    version: meson.project_version(),
+    kwargs: installed_options,
+  )
+endif
 
-floe_dep = declare_dependency(link_with: floe_lib, include_directories: public_headers)
+floe_dep = declare_dependency(link_with: [floe_lib, imitation], include_directories: public_headers)
 meson.override_dependency('floe', floe_dep)
 
 import('pkgconfig').generate(
   floe_lib,
   description: 'Zero-copy shared-memory transport with no broker',
+  libraries_private: system_libraries,
 )
 
 to_prefix = '../..'
@@ -153,9 +183,10 @@ configure_file(
   configuration: {
     'TO_PREFIX': to_prefix,
     'INCLUDEDIR': get_option('includedir'),
-    'KIND': is_static ? 'STATIC' : 'SHARED',
-    'FILE': is_static ? 'libfloe.a' : 'libfloe.so.' + meson.project_version(),
-    'LIBRARIES': is_static ? ';'.join(system_library_names) : '',
+    'VERSION': meson.project_version(),
+    'HAS_SHARED': has_shared.to_int(),
+    'HAS_STATIC': has_static.to_int(),
+    'LIBRARIES': ';'.join(system_library_names),
   },
   install_dir: get_option('libdir') / 'cmake/floe',
 )

@@ -7,18 +7,23 @@ test_groups = {
   'config': ['config', 'load'],
   'crash': ['data_path', 'events', 'joining', 'scribble', 'storm'],
   'endpoint': ['bad_input', 'batch', 'delivery', 'handles', 'payload', 'policies', 'steady_state'],
-  'platform': ['daemon', 'namespaces', 'files', 'memory', 'processes', 'wall_clock'],
+  'platform': ['daemon', 'namespaces', 'files', 'memory', 'old_systems', 'processes', 'wall_clock'],
   'random': ['programs'],
   'registry': ['access', 'domain', 'operating'],
   'service': ['calls', 'discovery', 'giving_up'],
   'wait': ['hand_over', 'listener', 'priority', 'readiness', 'shutdown', 'wait_set'],
 }
 
+if imitates_qnx
+  test_groups += {'qnx': ['differences']}
+endif
+
 group_helpers = {'random': ['random/actor.cpp', 'random/model.cpp']}
 
 test_options = {
   'include_directories': [public_headers, private_headers],
   'dependencies': [catch2, system_libraries],
+  'link_with': imitation,
   'cpp_args': get_option('b_sanitize') == 'none' ? [] : ['-DFLOE_SANITIZED'],
   'override_options': ['optimization=0'],
 }
@@ -43,7 +48,8 @@ test_env = {
   'UBSAN_OPTIONS': 'halt_on_error=1 abort_on_error=1 print_stacktrace=1',
 }
 
-if meson.is_cross_build()
+emulated = meson.is_cross_build() and not imitates_qnx
+if emulated
   test_env += {'FLOE_EMULATED': '1'}
 elif get_option('tools')
   test_env += {'TEST_SHM_INSPECT': shm_inspect.full_path()}
@@ -55,12 +61,12 @@ foreach group, names : test_groups
     group_sources += group / name + '_test.cpp'
   endforeach
   program = executable(
-    group + '-test', group_sources,
+    group + '-test', group_sources, has_shared ? libc_accounts : static_accounts,
     # The library's own objects, since some tests look behind its API.
-    objects: floe_lib.extract_all_objects(recursive: true),
+    objects: library_objects,
     link_whole: [test_support, test_main],
     # Stepping through the dynamic linker would only take time.
-    link_args: ['-Wl,-z,now', '-Wl,--wrap=pthread_mutex_lock'],
+    link_args: ['-Wl,-z,now', '-Wl,-wrap,pthread_mutex_lock', '-Wl,-wrap,pthread_mutex_clocklock'],
     kwargs: test_options,
   )
   foreach name : names
@@ -79,8 +85,8 @@ plain_build = get_option('b_sanitize') == 'none' and not meson.is_cross_build()
 if plain_build and platform == 'linux' and cpp.has_header('relacy/relacy.hpp')
   subdir('model')
 endif
-if not meson.is_cross_build()
-  if get_option('tools')
+if not emulated
+  if has_selftest
     test('selftest', floe_selftest, env: test_env, protocol: 'tap', suite: 'programs', timeout: 300)
   endif
   subdir('programs')

@@ -1,33 +1,37 @@
+# The way from bindir to libdir, so that an installed program finds the library under any prefix,
+# and after the prefix has been moved. (fs.relative_to needs Meson 1.3.)
+bin_path = get_option('prefix') / get_option('bindir')
+lib_path = get_option('prefix') / get_option('libdir')
+shared_path = '/'
+way_up = '$ORIGIN'
+foreach part : bin_path.substring(1).split('/')
+  if way_up == '$ORIGIN' and (lib_path + '/').startswith(shared_path + part + '/')
+    shared_path += part + '/'
+  else
+    way_up += '/..'
+  endif
+endforeach
+way_down = ('//' + lib_path + '/').replace('//' + shared_path, '')
+program_rpath = way_up + '/' + way_down
+
+shm_directory_argument = '-DSHM_DIRECTORY="@0@"'.format(on_qnx and not imitates_qnx ? '/dev/shmem' : '/dev/shm')
+
+# It needs only the library. An application that embeds floe gets it only with the other tools.
+has_selftest = get_option('tools') or not meson.is_subproject()
+if has_selftest
+  subdir('selftest')
+endif
+
 if get_option('tools')
   cli11_dep = dependency('CLI11', include_type: 'system')
   json_dep = dependency('nlohmann_json', include_type: 'system')
-
-  # The way from bindir to libdir, so that an installed program finds the library under any prefix,
-  # and after the prefix has been moved. (fs.relative_to needs Meson 1.3.)
-  bin_path = get_option('prefix') / get_option('bindir')
-  lib_path = get_option('prefix') / get_option('libdir')
-  shared_path = '/'
-  way_up = '$ORIGIN'
-  foreach part : bin_path.substring(1).split('/')
-    if way_up == '$ORIGIN' and (lib_path + '/').startswith(shared_path + part + '/')
-      shared_path += part + '/'
-    else
-      way_up += '/..'
-    endif
-  endforeach
-  way_down = ('//' + lib_path + '/').replace('//' + shared_path, '')
-  program_rpath = way_up + '/' + way_down
-
   subdir('shm-inspect')
   subdir('gateway')
+endif
 
-  floe_selftest = executable(
-    'floe-selftest', 'selftest.cpp',
-    dependencies: floe_dep,
-    install: true,
-    install_rpath: program_rpath,
-  )
-
+# It runs shm-inspect from the build directory, so it is of no use on a target such as QNX.
+has_demo = get_option('tools') and not on_qnx
+if has_demo
   floe_demo = executable(
     'floe-demo',
     'demo/child.cpp',
@@ -39,7 +43,7 @@ if get_option('tools')
     'demo/picture.cpp',
     'demo/roles.cpp',
     cpp_args: '-DSHM_INSPECT_PATH="@0@"'.format(shm_inspect.full_path()),
-    dependencies: [floe_dep, json_dep],
+    dependencies: [floe_dep, json_dep, threads_dep],
   )
 endif
 

@@ -118,7 +118,8 @@ std::string Table::group(const std::string& key) const {
     const auto id = unsigned_of(*value);
     if (!id && !value->is_string()) refuse(key, "use a group's name in quotes, or its number");
     std::string name = id ? concat(*id) : string_of(*value);
-    if (!name.empty() && !find_group(name)) {
+    // A name with a NUL gets a message of its own later.
+    if (!name.empty() && name.find('\0') == std::string::npos && !find_group(name)) {
         throw Refusal(line(key), concat(key, " names the group ", excerpt(name),
                                         ", which this system does not have; correct the name, or "
                                         "create the group (groupadd)"));

@@ -13,7 +13,7 @@ namespace floe::detail::backend {
 extern const char* const name;
 
 /// Where shared-memory objects show in the file system, with a final slash.
-#ifdef __QNX__
+#if defined(__QNX__) && !defined(__linux__)  // The tests also take QNX's branches on Linux.
 inline constexpr const char* directory = "/dev/shmem/";
 #else
 inline constexpr const char* directory = "/dev/shm/";

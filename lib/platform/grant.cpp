@@ -1,6 +1,5 @@
 #include "platform/grant.hpp"
 
-#include <sys/acl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,7 +7,9 @@
 #include <cerrno>
 
 #include "base/text.hpp"
+#include "platform/access_list.hpp"
 #include "platform/accounts.hpp"
+#include "platform/backend.hpp"
 
 namespace floe::detail {
 namespace {
@@ -29,53 +30,37 @@ Error refusal(const FileFacts& facts, const std::string& name, const char* cause
                    "choose another domain")};
 }
 
-bool add_entry(acl_t& list, acl_tag_t tag, Rights rights, const gid_t* group = nullptr) {
-    acl_entry_t entry = nullptr;
-    acl_permset_t permissions = nullptr;
-    return acl_create_entry(&list, &entry) == 0 && acl_set_tag_type(entry, tag) == 0 &&
-           (group == nullptr || acl_set_qualifier(entry, group) == 0) &&
-           acl_get_permset(entry, &permissions) == 0 &&
-           (rights == Rights::none || acl_add_perm(permissions, ACL_READ) == 0) &&
-           (rights != Rights::write || acl_add_perm(permissions, ACL_WRITE) == 0) &&
-           acl_set_permset(entry, permissions) == 0;
-}
-
-/// Needs an access control list, since the mode holds one group only. It is built by entries,
-/// because the text form would link libc's name services into a static program.
-int admit_groups(const Grant& grant, int descriptor) {
-    acl_t list = acl_init(4);
-    if (list == nullptr) return errno;
-    bool built = add_entry(list, ACL_USER_OBJ, Rights::write) &&
-                 add_entry(list, ACL_GROUP_OBJ, Rights::none) &&
-                 add_entry(list, ACL_OTHER, Rights::none) &&
-                 add_entry(list, ACL_MASK, Rights::write);
-    for (const gid_t& group : grant.writers) {
-        built = built && add_entry(list, ACL_GROUP, Rights::write, &group);
-    }
-    for (const gid_t& group : grant.readers) {
-        if (contains(grant.writers, group)) continue;
-        built = built && add_entry(list, ACL_GROUP, Rights::read, &group);
-    }
-    const int reason = built && acl_set_fd(descriptor, list) == 0 ? 0 : errno;
-    acl_free(list);
-    return reason;
+/// Needs an access control list, since the mode holds one group only.
+Result<void> admit_groups(const Grant& grant, int descriptor, const std::string& name) {
+    AccessList groups;
+    for (const gid_t group : grant.readers) groups[group] = Rights::read;
+    for (const gid_t group : grant.writers) groups[group] = Rights::write;
+    const int reason = set_access_list(descriptor, groups);
+    if (reason == 0) return {};
+    if (reason != ENOTSUP && reason != ENOSYS)
+        return object_error("set the groups of", name, reason);
+    return Error(Errc::system_error,
+                 concat("cannot set the groups of ", path_of(name), ": ", backend::directory,
+                        " has no access control lists; on Linux, build the kernel with "
+                        "CONFIG_TMPFS_POSIX_ACL=y and mount a tmpfs there; or name only one group "
+                        "in the configuration, and no reader"));
 }
 
 }  // namespace
 
 Result<void> apply(const Grant& grant, int descriptor, const std::string& name) {
-    int reason = 0;
     if (!grant.writers.empty()) {
         const auto own = std::find_if(grant.writers.begin(), grant.writers.end(), in_group);
         const gid_t group = own != grant.writers.end() ? *own : grant.writers.front();
-        if (fchown(descriptor, static_cast<uid_t>(-1), group) != 0) reason = errno;
+        if (fchown(descriptor, static_cast<uid_t>(-1), group) != 0) {
+            return object_error("set the groups of", name, errno);
+        }
     }
-    if (reason == 0 && (grant.writers.size() > 1 || !grant.readers.empty())) {
-        reason = admit_groups(grant, descriptor);
-    } else if (reason == 0 && fchmod(descriptor, grant.writers.empty() ? 0600 : 0660) != 0) {
-        reason = errno;
+    if (grant.writers.size() > 1 || !grant.readers.empty())
+        return admit_groups(grant, descriptor, name);
+    if (fchmod(descriptor, grant.writers.empty() ? 0600 : 0660) != 0) {
+        return object_error("set the groups of", name, errno);
     }
-    if (reason != 0) return object_error("set the groups of", name, reason);
     return {};
 }
 

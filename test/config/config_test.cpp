@@ -5,11 +5,13 @@
 
 #include "support/catch.hpp"
 #include "support/expect.hpp"
+#include "support/process.hpp"
 
 using namespace floe;
 using detail::first_difference;
 using detail::normalise;
 using test::expect_error;
+using test::like_qnx;
 using test::must;
 
 namespace {
@@ -62,8 +64,8 @@ TEST_CASE("the built-in segment is lazy and has chunks from 128 B to 64 MiB") {
     for (std::size_t i = 0; i < pools.size(); ++i) CHECK(pools[i].size == expected[i]);
     const bool wide = sizeof(void*) >= 8;
     CHECK(pools.front().count == 262144);
-    CHECK(pools[13].count == (wide ? 2048 : 128));
-    CHECK(pools.back().count == (wide ? 32 : 4));
+    CHECK(pools[13].count == (like_qnx ? 32 : wide ? 2048 : 128));
+    CHECK(pools.back().count == (wide && !like_qnx ? 32 : 4));
 }
 
 TEST_CASE("a configuration without segments gets the built-in one") {

@@ -164,7 +164,8 @@ TEST_CASE("a storm of kills tears nothing, loses nothing and leaks nothing") {
     }
     CHECK(ledger->torn == 0);
     CHECK(ledger->gaps == 0);
-    CHECK(most_bytes < 1'500'000);  // The tables when full, and the pool.
+    // The tables when full, and the pool. QNX also commits the locks of every possible participant.
+    CHECK(most_bytes < (like_qnx ? 2'000'000 : 1'500'000));
     record_note(std::to_string(kills) + " kills, " + std::to_string(ledger->witnessed) +
                 " samples witnessed, at most " + std::to_string(most_bytes) + " bytes resident");
 }

@@ -4,7 +4,6 @@ add_test_setup('default', exclude_suites: 'rebuilds', is_default: not meson.is_s
 embedding_env = programs_env + {
   'PYTHONPATH': meson.current_source_dir() / '../programs',
   'TEST_LIBRARY': floe_lib.full_path(),
-  'TEST_PLATFORM': platform,
 }
 embedding_tests = {'Symbols': 'embedding', 'Manual': 'embedding'}
 if platform == 'linux'

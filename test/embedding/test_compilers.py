@@ -33,7 +33,7 @@ class Compilers(EmbeddingTest):
         library = setting("LIBRARY")
         self.build(
             *(compiler, f"-std={standard}", "-O1", *STRICT, f"-I{SOURCE}/include"),
-            *(HERE / "every_template.cpp", library, "-lacl", "-o", program),
+            *(HERE / "every_template.cpp", library, "-pthread", "-lrt", "-o", program),
             f"-Wl,-rpath,{os.path.dirname(library)}",
         )
         return program

@@ -1,15 +1,19 @@
 """Ways of embedding that build floe again, from the last commit."""
 
 import hashlib
+import json
 import os
+import pathlib
+import shlex
 import shutil
 import subprocess
 import unittest
 
 from embedded import EmbeddingTest, needs_programs
-from support import SOURCE, main
+from support import SOURCE, main, setting
 
 QUICKLY = "-Dunity=on", "-Dunity_size=1000"
+FULLY_STATIC = "-static", "-Wl,--fatal-warnings"
 
 
 @needs_programs("git", "meson")
@@ -32,8 +36,21 @@ class Rebuilds(EmbeddingTest):
         self.build("g++", "-std=c++17", "-O2", "-s", "-Wl,--gc-sections", "-o", program, *arguments)
         return program.stat().st_size
 
+    def build_with_cmake(self, prefix, *options):
+        build = self.scratch()
+        prefix = f"-DCMAKE_PREFIX_PATH={prefix}"
+        self.build("cmake", "-G", "Ninja", "-S", self.app, "-B", build, prefix, *options)
+        self.build("cmake", "--build", build)
+        return build / "single"
+
+    def build_with_pkg_config(self, query, *options):
+        flags = shlex.split(self.build("pkg-config", "--cflags", "--libs", *query, "floe").stdout)
+        program = self.scratch() / "single"
+        self.build("g++", "-std=c++17", self.app / "single.cpp", "-o", program, *flags, *options)
+        return program
+
     def run_in_empty_root(self, program):
-        root = self.root / "empty"
+        root = self.scratch()
         (root / "dev/shm").mkdir(parents=True)
         shutil.copy(program, root)
         rights = [] if os.geteuid() == 0 else ["unshare", "--map-root-user"]
@@ -58,7 +75,7 @@ class Rebuilds(EmbeddingTest):
         self.assertRegex(refusal, f"^bad_config: {file}: .*no TOML parser")
 
         source = self.app / "single.cpp"
-        floe = f"-I{SOURCE}/include", source, build / "subprojects/floe/lib/libfloe.a", "-lacl"
+        floe = f"-I{SOURCE}/include", source, build / "subprojects/floe/lib/libfloe.a"
         added = self.weigh(*floe) - self.weigh("-DWITHOUT_FLOE", source)
         static = self.weigh("-static", *floe)
         print(f"# floe adds {added} bytes to a stripped program that shares libc")
@@ -66,6 +83,11 @@ class Rebuilds(EmbeddingTest):
         bare = static - self.weigh("-static", "-DWITHOUT_FLOE", source)
         print(f"# with its share of libc, {threaded} to a static one with a thread, else {bare}")
         self.assertLessEqual(max(added, threaded), 300_000)
+        self.build("g++", "-std=c++17", "-O2", "-Wl,--gc-sections", "-o", self.root / "named", *floe)
+        symbols = self.build("nm", "--demangle", self.root / "named").stdout
+        self.assertIn("PublisherCore::", symbols)
+        for unused in "ServerCore::", "ClientCore::", "DiscoveryCore::", "Monitor::", "toml::":
+            self.assertNotIn(unused, symbols)
         self.run_in_empty_root(build / "single")
 
     def test_the_dist_archive_works_as_a_subproject(self):
@@ -81,23 +103,57 @@ class Rebuilds(EmbeddingTest):
         # File by file, which shows that each has the includes that it needs.
         self.assert_talks(self.build_app(wrap, "-Doptimization=0") / "single")
 
-    @needs_programs("dh", "dpkg-buildpackage", "cmake")
-    def test_the_debian_packages_hold_what_a_program_needs(self):
+    @needs_programs("cmake", "pkg-config")
+    def test_a_static_installation_works_through_pkg_config_and_cmake(self):
+        source, prefix = self.clone(), self.root / "prefix"
+        self.build(
+            *("meson", "setup", "build", f"--prefix={prefix}", "--libdir=lib", "-Doptimization=0"),
+            *("-Ddefault_library=static", "-Dunity=on", "-Dauto_features=disabled"),
+            *("-Dtools=false", "-Dexamples=false", "-Dtests=false"),
+            cwd=source,
+        )
+        self.build("meson", "install", "-C", "build", cwd=source)
+        shutil.rmtree(source)
+        self.run_program(prefix / "bin/floe-selftest")
+        self.env["PKG_CONFIG_PATH"] = str(prefix / "lib/pkgconfig")
+        self.assert_talks(self.build_with_pkg_config([]))
+        self.assert_talks(self.build_with_cmake(prefix))
+        self.run_in_empty_root(self.build_with_pkg_config(["--static"], *FULLY_STATIC))
+
+    def test_a_unity_build_of_any_size_finds_its_objects(self):
+        build = self.root / "build"
+        self.build("meson", "setup", build, self.clone(), "-Dunity=on", "-Dauto_features=disabled")
+        for size in 4, 2, 3:
+            self.build("meson", "setup", "--reconfigure", build, self.root / "floe", f"-Dunity_size={size}")
+            self.build("ninja", "-C", build, "-n")
+
+    @needs_programs("dh", "dpkg-buildpackage", "cmake", "pkg-config")
+    def test_the_debian_packages_hold_all_that_meson_installs(self):
         source = self.clone()
         self.env["DEB_BUILD_OPTIONS"] = "noopt"
         self.build(source / "tools/dev", "package")
         packages = list((source / "build-package").glob("*.deb"))
         names = sorted(package.name.split("_")[0] for package in packages)
-        self.assertEqual(names, ["floe-tools", "libfloe-dev", "libfloe0"])
+        self.assertEqual(names, ["floe-gateway", "floe-iceoryx", "floe-tools", "libfloe-dev", "libfloe0"])
         stage = self.root / "stage"
         for package in packages:
             self.build("dpkg-deb", "--extract", package, stage)
-        build = self.root / "build"
-        self.build("cmake", "-G", "Ninja", "-S", self.app, "-B", build, f"-DCMAKE_PREFIX_PATH={stage}/usr")
-        self.build("cmake", "--build", build)
-        self.assert_talks(build / "single")
-        self.assertIn("shm-inspect", self.run_program(stage / "usr/bin/shm-inspect", "--version").stdout)
-        self.assertTrue((stage / "usr/share/man/man1/shm-inspect.1.gz").is_file())
+        shutil.rmtree(source)
+
+        # By the build that runs this test, which has every part that is on by default.
+        installed = pathlib.Path(setting("BUILD_DIR"), "meson-info/intro-installed.json")
+        wanted = {os.path.basename(path) for path in json.loads(installed.read_text()).values()}
+        carried = {path.name.removesuffix(".gz") for path in stage.rglob("*")}
+        self.assertEqual((wanted | {"libfloe.a", "floe-gateway"}) - carried, set())
+        for program in "shm-inspect", "floe-gateway":
+            self.assertIn(program, self.run_program(stage / "usr/bin" / program, "--version").stdout)
+
+        self.assert_talks(self.build_with_cmake(stage / "usr"))
+        static = "-DFLOE_TARGET=floe::static", "-DCMAKE_EXE_LINKER_FLAGS=" + " ".join(FULLY_STATIC)
+        self.assert_talks(self.build_with_cmake(stage / "usr", *static))
+        (directory,) = stage.glob("usr/lib/*/pkgconfig")
+        self.env.update(PKG_CONFIG_PATH=str(directory), PKG_CONFIG_SYSROOT_DIR=str(stage))
+        self.run_in_empty_root(self.build_with_pkg_config(["--static"], *FULLY_STATIC))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
-"""What the shared library exports and imports."""
+"""What the shared library exports, and what it and the programs import."""
 
+import json
+import pathlib
 import re
 import unittest
 
@@ -10,9 +12,9 @@ from support import SOURCE, ProgramTest, main, setting
 @needs_programs("nm", "readelf")
 @unittest.skipIf(setting("LIBRARY").endswith(".a"), "the library is static")
 class Symbols(ProgramTest):
-    def symbols(self, *options):
-        listing = self.run_program("nm", "-D", "--format=just-symbols", *options, setting("LIBRARY"))
-        return [line.split("@")[0] for line in listing.stdout.splitlines()]
+    def symbols(self, *options, file=setting("LIBRARY")):
+        listing = self.run_program("nm", "-D", *options, file).stdout
+        return [re.sub(r"^\w* +\w ", "", line).split("@")[0] for line in listing.splitlines()]
 
     def test_it_has_a_soname_and_exports_only_what_the_headers_declare(self):
         self.assertIn("[libfloe.so.0]", self.run_program("readelf", "-d", setting("LIBRARY")).stdout)
@@ -25,13 +27,24 @@ class Symbols(ProgramTest):
                 name = re.sub(r"\[abi:\w+\]", "", symbol.split("(")[0]).split("::")[-1]
                 self.assertTrue(re.search(r"\W" + re.escape(name) + "([({]| =)", headers))
 
-    @unittest.skipUnless(setting("PLATFORM") == "posix", "only the posix back end is for QNX")
-    def test_it_imports_only_what_qnx_has(self):
+    @unittest.skipUnless(setting("QNX"), "only the imitation of QNX builds what QNX's command does")
+    def test_all_that_is_built_for_qnx_imports_only_what_its_libc_has(self):
         lines = (SOURCE / "tools/cross/qnx-symbols.txt").read_text().splitlines()
         allowed = {line.split("#")[0].strip() for line in lines}
-        imported = {name for name in self.symbols("--undefined-only") if not name.startswith("_Z")}
-        self.assertIn("shm_open", imported)
-        self.assertEqual(imported - allowed, set())
+        listing = pathlib.Path(setting("BUILD_DIR"), "meson-info/intro-targets.json")
+        files = [
+            target["filename"][0]
+            for target in json.loads(listing.read_text())
+            if target["type"] != "static library"
+            and SOURCE / "test" not in pathlib.Path(target["defined_in"]).resolve().parents
+        ]
+        names = {pathlib.Path(file).name for file in files}
+        self.assertLess({"libfloe.so.0.1.0", "floe-selftest", "shm-inspect", "node"}, names)
+        for file in files:
+            with self.subTest(file):
+                imported = set(self.symbols("--undefined-only", file=file))
+                self.assertEqual({name for name in imported - allowed if name[:2] != "_Z"}, set())
+                self.assertEqual({name for name in imported if "filesystem" in name}, set())
 
 
 if __name__ == "__main__":

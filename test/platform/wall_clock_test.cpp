@@ -13,7 +13,8 @@ std::atomic<bool> wall_clock_jumps{false};
 
 #if !defined(FLOE_SANITIZED) && defined(__LP64__)
 // Takes the place of libc's. Each reading of the wall clock is a day later or earlier.
-extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
+// glibc declares such functions `noexcept`, and musl does not.
+extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept(noexcept(::time(nullptr))) {
     static std::atomic<int> readings{0};
     const auto status = static_cast<int>(syscall(SYS_clock_gettime, clock, time));
     if (wall_clock_jumps && clock == CLOCK_REALTIME) time->tv_sec += 86400L * (++readings % 3 - 1);
@@ -42,6 +43,16 @@ void forbid_wall_clock_waits() {
     filter_system_calls(rules);
 }
 
+/// It takes glibc 2.35 and Linux 5.14.
+bool can_time_mutexes_by_the_monotonic_clock() {
+#if __GLIBC__ == 2 && __GLIBC_MINOR__ >= 35
+    int word = 0;
+    return syscall(SYS_futex, &word, futex_lock_pi2, 0, nullptr) == 0;
+#else
+    return false;
+#endif
+}
+
 template <class Wait>
 void verify_full_length(Wait wait) {
     const auto start = std::chrono::steady_clock::now();
@@ -58,6 +69,9 @@ TEST_CASE("no timeout and no verdict depends on the wall clock") {
     domain.options.registry_timeout = 20ms;
     const Steps steps;
     const auto host = domain.join("host");
+    const bool mutexes_too = can_time_mutexes_by_the_monotonic_clock();
+    if (!mutexes_too)
+        record_note("not the registry mutex, which this system times by the wall clock");
     Child child([&] {
         wall_clock_jumps = true;
         forbid_wall_clock_waits();
@@ -69,7 +83,7 @@ TEST_CASE("no timeout and no verdict depends on the wall clock") {
         verify_full_length([&] { return out.publish(2); });
         steps.reach(1);
         steps.await(2);
-        verify_full_length([&] { return self.publisher<int>("u"); });
+        if (mutexes_too) verify_full_length([&] { return self.publisher<int>("u"); });
         verify(eventually(
             [&] { return state_of(self.snapshot().value(), "host") == Liveness::alive; }));
     });

@@ -1,12 +1,14 @@
 # These tests run the programs as a user does. One whose program is not built shows as skipped.
 
-programs_member = executable('member', 'member.cpp', dependencies: floe_dep)
+programs_member = executable('member', 'member.cpp', dependencies: [floe_dep, threads_dep])
 programs_needed = [programs_member]
 programs_env = {
   'PYTHONDONTWRITEBYTECODE': '1',
   'TEST_MEMBER': programs_member.full_path(),
   'TEST_BUILD_DIR': meson.project_build_root(),
   'TEST_CXX': '\n'.join(cpp.cmd_array() + get_option('cpp_args') + get_option('cpp_link_args')),
+  'TEST_PLATFORM': platform,
+  'TEST_QNX': imitates_qnx ? 'imitated' : '',
   'TEST_SANITIZE': get_option('b_sanitize'),
 }
 foreach directory : ['bindir', 'libdir', 'includedir']
@@ -14,13 +16,23 @@ foreach directory : ['bindir', 'libdir', 'includedir']
 endforeach
 
 if get_option('tools')
-  programs_needed += [shm_inspect, floe_demo]
-  programs_env += {'TEST_SHM_INSPECT': shm_inspect.full_path(), 'TEST_DEMO': floe_demo.full_path()}
+  programs_needed += shm_inspect
+  programs_env += {'TEST_SHM_INSPECT': shm_inspect.full_path()}
+endif
+if has_selftest and get_option('b_sanitize') == 'none' and cpp.get_define('__GLIBC__', prefix: '#include <unistd.h>') != ''
+  broken_system = shared_module('broken-system', 'broken_system.cpp', dependencies: cpp.find_library('dl'))
+  programs_needed += [floe_selftest, broken_system]
+  programs_env += {'TEST_SELFTEST': floe_selftest.full_path(), 'TEST_BROKEN_SYSTEM': broken_system.full_path()}
+endif
+if has_demo
+  programs_needed += floe_demo
+  programs_env += {'TEST_DEMO': floe_demo.full_path()}
 endif
 if get_option('examples')
   programs_needed += example_programs
   programs_env += {
     'TEST_EXAMPLES': meson.project_build_root() / 'examples',
+    'TEST_ASIO': 'asio' in single_examples ? 'built' : '',
     'TEST_PAINTER': opencv_dep.found() ? 'OpenCV' : 'memset',
   }
 endif
@@ -41,6 +53,7 @@ programs_tests = {
   'shm-inspect top': ['test_shm_inspect_top.py', 'Top', true],
   'shm-inspect verify': ['test_shm_inspect_verify.py', 'Verify', true],
   'shm-inspect usage': ['test_shm_inspect_usage.py', 'Usage', true],
+  'selftest probes': ['test_selftest.py', 'Probes', true],
   'examples': ['test_examples.py', 'Examples', false],
   'demo': ['test_demo.py', 'Demo', false],
   'dev': ['test_dev.py', 'Dev', true],

@@ -23,6 +23,10 @@ def needs(name, option):
     return unittest.skipUnless(setting(name), f"built with -D{option}=false")
 
 
+def not_on_qnx(reason):
+    return unittest.skipIf(setting("QNX"), reason)
+
+
 def objects_of(domain):
     """The domain's objects in shared memory."""
     return glob.glob(f"/dev/shm/floe.{domain}") + glob.glob(f"/dev/shm/floe.{domain}.*")

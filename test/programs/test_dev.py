@@ -16,15 +16,23 @@ class Dev(ProgramTest):
         for directory in "bin", "tools", "build/tools":
             (self.root / directory).mkdir(parents=True)
         shutil.copy(SOURCE / "tools/dev", self.root / "tools")
-        for name in "bash", "cat", "dirname", "env", "grep", "readlink":
+        for name in "bash", "cat", "dirname", "env", "grep", "readlink", "sort":
             (self.root / "bin" / name).symlink_to(shutil.which(name))
         self.env["PATH"] = str(self.root / "bin")
 
-        for name in "apt-get", "sudo", "meson", "ninja", "python3", "../build/tools/floe-demo":
+        for name in "apt-get", "sudo", "ninja", "python3", "../build/tools/floe-demo":
             self.stand_in(name, f'echo "${{0##*/}}" "$@" >>"{self.log}"')
+        self.use_meson("1.0.1")
         self.stand_in("id", "echo 0")
         self.stand_in("dpkg-query", "exit 1")
-        self.stand_in("apt-cache", "exit 100")
+        self.offer_all_but("libcatch2-dev")
+
+    def use_meson(self, version):
+        note = f'echo meson "$@" >>"{self.log}"'
+        self.stand_in("meson", f'if [ "$1" = --version ]; then echo {version}; else {note}; fi')
+
+    def offer_all_but(self, *packages):
+        self.stand_in("apt-cache", f"case $2 in {'|'.join(packages)}) exit 100;; esac; echo Version: 1")
 
     def stand_in(self, name, script):
         path = self.root / "bin" / name
@@ -38,7 +46,7 @@ class Dev(ProgramTest):
 
     def test_demo_installs_what_it_lacks_and_nothing_for_the_tests(self):
         said, calls = self.dev("demo")
-        packages = "g++ pkg-config dpkg-dev libboost-dev libtoml11-dev libacl1-dev"
+        packages = "g++ pkg-config dpkg-dev libboost-dev libtoml11-dev"
         packages += " libcli11-dev nlohmann-json3-dev"
         self.assertIn(packages, said)
         self.assertEqual(
@@ -92,6 +100,22 @@ class Dev(ProgramTest):
         said, calls = self.dev("demo")
         self.assertIn("libboost-dev", said)
         self.assertEqual(calls[-1], "floe-demo")
+
+    def test_an_old_meson_is_named_with_the_way_to_a_newer_one(self):
+        self.use_meson("0.56.2")
+        said, calls = self.dev("demo", status=1)
+        self.assertRegex(said, "(?s)Meson 0.56.2 is too old: floe needs 0.61.*pip3 install")
+        self.assertRegex(calls[-1], "^apt-get install")
+        self.use_meson("0.61.0")
+        self.assertEqual(self.dev("demo")[1][-1], "floe-demo")
+
+    def test_what_an_old_release_lacks_is_named_and_the_rest_installed(self):
+        self.offer_all_but("libtoml11-dev", "libcli11-dev", "*iceoryx*", "cyclonedds-*")
+        said, calls = self.dev("test")
+        self.assertIn("has no libtoml11-dev: Meson downloads it", said)
+        self.assertIn("has no cyclonedds-dev: what needs it is not built", said)
+        self.assertRegex(calls[1], "libboost-dev.* git ")
+        self.assertNotRegex(calls[1], "toml11|cli11|iceoryx|cyclone")
 
     def test_a_failed_installation_builds_nothing(self):
         self.stand_in("apt-get", "exit 100")

@@ -49,6 +49,8 @@ class Examples(ProgramTest):
             "service": "only stop 7\nstop 1\nstop 2\nstop 3\npeer_gone\n",
             "wait_set": counts + "stopped\n",
         }.items():
+            if name == "asio" and not setting("ASIO"):
+                continue
             with self.subTest(name):
                 output = self.run_program(os.path.join(setting("EXAMPLES"), name)).stdout
                 self.assertRegex(output, f"^{expected}$")

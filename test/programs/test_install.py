@@ -4,10 +4,11 @@ import shlex
 import shutil
 import unittest
 
-from support import SOURCE, ProgramTest, main, needs, objects_of, setting
+from support import SOURCE, ProgramTest, main, needs, not_on_qnx, objects_of, setting
 
 
 @unittest.skipUnless(shutil.which("meson"), "meson is not on the PATH")
+@not_on_qnx("the imitation of QNX is not installed")
 class Installed(ProgramTest):
     def setUp(self):
         super().setUp()

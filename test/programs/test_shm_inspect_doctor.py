@@ -5,7 +5,7 @@ import pathlib
 import signal
 
 from shm_inspect_support import SMALL, ShmInspect
-from support import main, objects_of
+from support import main, not_on_qnx, objects_of
 
 
 class Examination(ShmInspect):
@@ -132,8 +132,9 @@ class Files(Examination):
         os.unlink(path)
         text = self.diagnose("deleted_files")
         self.assertIn(path, text)
-        self.assertIn(f"(pid {radar.pid})", text)
+        self.assertEqual(f"(pid {radar.pid})" in text, not setting("QNX"))  # From /proc.
 
+    @not_on_qnx("needs Linux's /proc")
     def test_a_deleted_domain_even_once_another_has_taken_its_name(self):
         old = self.member("old")
         for path in objects_of(self.domain):

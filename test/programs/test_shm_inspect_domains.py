@@ -5,7 +5,7 @@ import pathlib
 import signal
 
 from shm_inspect_support import ShmInspect
-from support import main, objects_of
+from support import main, not_on_qnx, objects_of
 
 
 class Domains(ShmInspect):
@@ -26,6 +26,7 @@ class Domains(ShmInspect):
     def by_name(self, key, *arguments, **options):
         return {one["name"]: one[key] for one in self.json(*arguments, **options)["domains"]}
 
+    @not_on_qnx("needs Linux's /proc")
     def test_domains_lists_each_with_its_state_and_memory(self):
         self.one_of_each()
         self.assertEqual(
@@ -39,6 +40,7 @@ class Domains(ShmInspect):
         self.assertIn(f"lab live root 1 {len(files)} {memory / 1024:.1f} KiB", rows)
         self.assertRegex(rows[-1], "^/dev/shm: .* of 32.0 MiB in use")
 
+    @not_on_qnx("needs Linux's /proc")
     def test_clean_removes_every_dead_domain_and_nothing_else(self):
         self.one_of_each()
         before = set(os.listdir("/dev/shm"))
@@ -53,6 +55,12 @@ class Domains(ShmInspect):
                 {**kept, "lab-dead": action, "orphan": action},
             )
             self.assertEqual(set(os.listdir("/dev/shm")), left)
+
+    def test_clean_spares_live_and_stopped_members_on_any_system(self):
+        self.one_of_each()
+        self.inspect("clean")
+        for name, stays in {"lab": True, "stopped": True, "lab-dead": False}.items():
+            self.assertEqual(bool(objects_of(name)), stays, name)
 
     def test_the_option_narrows_clean(self):
         self.one_of_each()

@@ -5,7 +5,7 @@ import os
 import signal
 
 from shm_inspect_support import HOSTILE, SMALL, ShmInspect
-from support import PATIENCE, main, objects_of
+from support import PATIENCE, main, objects_of, setting
 
 
 class EveryCommand(ShmInspect):
@@ -14,7 +14,7 @@ class EveryCommand(ShmInspect):
         plain = "", "participants", "topics", "pools", "graph", "config --suggest", "top -n1 -i.01"
         return [(command.split(), 0) for command in plain] + [
             (["domains", "-d", self.domain], 0),
-            (["verify", topic], 0),
+            (["verify", topic], 1 if setting("QNX") else 0),  # There it cannot tell.
             (["doctor", "-d", self.domain], 1),
             (["clean", "-d", self.domain], 1),
         ]

@@ -4,7 +4,7 @@ import json
 import signal
 
 from shm_inspect_support import HOSTILE, SMALL, ShmInspect
-from support import main, objects_of
+from support import main, not_on_qnx, objects_of
 from terminal import Terminal
 
 
@@ -71,6 +71,7 @@ class Overview(ShmInspect):
         self.member("trajectory_planner", "subscribe", topic)
         self.assertLessEqual(max(map(len, self.inspect().stdout.splitlines())), 80)
 
+    @not_on_qnx("QNX has no wcswidth")
     def test_columns_line_up_whatever_the_script(self):
         cells = {"plain-name-here": 15, "kamera-süd": 10, "前方カメラ": 10}
         for name in cells:

@@ -3,15 +3,14 @@
 import os
 import pathlib
 import subprocess
-import unittest
 
 from shm_inspect_support import SMALL, ShmInspect
-from support import main, objects_of, setting
+from support import main, not_on_qnx, objects_of, setting
 
 NEW_PID_NAMESPACE = "unshare", "--pid", "--fork", "--kill-child", "--mount-proc"
 
 
-@unittest.skipUnless(os.path.exists("/proc/self/maps"), "needs Linux's /proc")
+@not_on_qnx("needs Linux's /proc")
 class Verify(ShmInspect):
     def verdicts(self, status, **options):
         (sample,) = self.json("verify", "t", status=status, **options)["samples"]

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -125,6 +126,22 @@ bool is_asleep(pid_t thread) {
     std::getline(std::ifstream("/proc/" + id + "/task/" + id + "/stat"), stat);
     const std::size_t name_end = stat.rfind(')');
     return name_end != std::string::npos && stat.compare(name_end, 3, ") S") == 0;
+}
+
+long sleeps_of_this_thread() {
+    rusage usage{};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+bool run_at(int priority) {
+    sched_param parameters{};
+    parameters.sched_priority = priority;
+    return pthread_setschedparam(pthread_self(), SCHED_FIFO, &parameters) == 0;
+}
+
+bool may_run_at(int priority) {
+    return Child([&] { _exit(run_at(priority) ? 0 : 1); }).succeeds();
 }
 
 bool enter_namespaces(int flags) {

@@ -26,6 +26,13 @@ inline constexpr bool sanitized = true;
 inline constexpr bool sanitized = false;
 #endif
 
+/// Whether this is the build that imitates QNX.
+#ifdef __QNX__
+inline constexpr bool like_qnx = true;
+#else
+inline constexpr bool like_qnx = false;
+#endif
+
 /// Whether this runs under qemu-user, which has no seccomp and no robust-mutex owner death.
 inline const bool emulated = std::getenv("FLOE_EMULATED") != nullptr;
 /// Whether long loops should be shorter.
@@ -106,6 +113,12 @@ private:
 
 /// Whether the thread is blocked in the kernel.
 bool is_asleep(pid_t thread);
+/// How often this thread has been so far.
+long sleeps_of_this_thread();
+
+/// Gives this thread a real-time priority. False without the right.
+bool run_at(int priority);
+bool may_run_at(int priority);
 
 /// Moves this process, which must have one thread, into new namespaces. False without the right.
 bool enter_namespaces(int flags);

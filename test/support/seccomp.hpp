@@ -10,6 +10,9 @@
 
 namespace floe::test {
 
+/// The futex operation of Linux 5.14, which older headers lack.
+inline constexpr unsigned futex_lock_pi2 = 13;
+
 /// From now on `rules` judge every system call of this thread, and of those that it starts.
 template <std::size_t Count>
 void filter_system_calls(sock_filter (&rules)[Count]) {

@@ -111,7 +111,7 @@ Victim::OneCore::OneCore() {
 
 void Victim::advance(int request, bool may_sleep) const {
     int status = 0;
-    verify(ptrace(static_cast<__ptrace_request>(request), pid(), 0, 0) == 0);
+    verify(ptrace(static_cast<decltype(PTRACE_CONT)>(request), pid(), 0, 0) == 0);
     pid_t changed = 0;
     if (may_sleep && when_asleep) {
         verify(eventually([&] {

@@ -1,5 +1,6 @@
 #include <pthread.h>
 #include <sched.h>
+#include <sys/syscall.h>
 
 #include <filesystem>
 #include <fstream>
@@ -126,9 +127,7 @@ TEST_CASE("the listener's and the heartbeat's threads get their name, CPUs and p
     ThreadOptions thread{"mine", 0, {}};
     const auto cpu = static_cast<unsigned>(sched_getcpu());
     if (linux_backend()) thread.cpus = {cpu};
-    const sched_param high{7};
-    SKIP_UNLESS(Child([&] { _exit(sched_setscheduler(0, SCHED_FIFO, &high)); }).succeeds(),
-                "needs the right to real-time priorities");
+    SKIP_UNLESS(may_run_at(7), "needs the right to real-time priorities");
     thread.priority = 7;
     domain.options.thread = thread;
     const auto self = domain.join();
@@ -136,7 +135,9 @@ TEST_CASE("the listener's and the heartbeat's threads get their name, CPUs and p
     REQUIRE(threads_called("mine").size() == 2);
     for (const pid_t id : threads_called("mine")) {
         sched_param found{};
-        CHECK((sched_getscheduler(id) == SCHED_FIFO && sched_getparam(id, &found) == 0));
+        // musl refuses the functions of these names.
+        CHECK(syscall(SYS_sched_getscheduler, id) == SCHED_FIFO);
+        CHECK(syscall(SYS_sched_getparam, id, &found) == 0);
         CHECK(found.sched_priority == 7);
         cpu_set_t cpus{};
         REQUIRE(sched_getaffinity(id, sizeof cpus, &cpus) == 0);

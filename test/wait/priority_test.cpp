@@ -14,13 +14,8 @@
 namespace floe::test {
 namespace {
 
-bool run_at(int priority) {
-    const sched_param parameters{priority};
-    return pthread_setschedparam(pthread_self(), SCHED_FIFO, &parameters) == 0;
-}
-
-#define SKIP_UNLESS_REAL_TIME()                                               \
-    SKIP_UNLESS(!slow && Child([] { _exit(run_at(30) ? 0 : 1); }).succeeds(), \
+#define SKIP_UNLESS_REAL_TIME()          \
+    SKIP_UNLESS(!slow && may_run_at(30), \
                 "needs the right to real-time priorities, and no sanitizer or emulator")
 
 void keep_to_one_core() {

@@ -78,6 +78,17 @@ void until_asleep(pid_t process) {
 #define SKIP_UNLESS_REAL_HANDLERS() \
     SKIP_UNLESS(!sanitized && !emulated, "needs signals as the kernel delivers them")
 
+#if defined(__GLIBC__) && !defined(__arm__)
+constexpr bool can_see_handlers = true;
+#else
+constexpr bool can_see_handlers = false;
+#endif
+
+#define SKIP_UNLESS_VISIBLE_HANDLERS()                                                         \
+    SKIP_UNLESS_REAL_HANDLERS();                                                               \
+    SKIP_UNLESS(can_see_handlers, "needs an unwinder that finds a signal handler from within " \
+                                  "exit")
+
 }  // namespace
 
 TEST_CASE("shutdown ends every wait of its participant, present and later, and no other's") {
@@ -288,7 +299,7 @@ TEST_CASE("a second signal may call shutdown while the static participant is bei
 }
 
 TEST_CASE("exit from a handler does not hang, whatever call it interrupts") {
-    SKIP_UNLESS_REAL_HANDLERS();
+    SKIP_UNLESS_VISIBLE_HANDLERS();
     const TestDomain domain;
     const auto keeper = domain.join();
     const auto work = [&](const Steps& steps, int way) {
@@ -313,7 +324,7 @@ TEST_CASE("exit from a handler does not hang, whatever call it interrupts") {
 
 TEST_CASE(
     "exit from a handler does not wait for a callback that waits for the interrupted thread") {
-    SKIP_UNLESS_REAL_HANDLERS();
+    SKIP_UNLESS_VISIBLE_HANDLERS();
     const TestDomain domain;
     const int flags = GENERATE(0, SA_NODEFER);
     const auto work = [&](const Steps& steps) {

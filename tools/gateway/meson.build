@@ -1,4 +1,4 @@
-cyclone_dep = dependency('CycloneDDS', required: get_option('gateway'), include_type: 'system')
+cyclone_dep = dependency('CycloneDDS', version: '>= 0.10', required: get_option('gateway'), include_type: 'system')
 idlc = find_program('idlc', required: get_option('gateway'))
 have_gateway = (
   cyclone_dep.found() and idlc.found()

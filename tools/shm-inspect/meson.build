@@ -40,10 +40,11 @@ shm_inspect = executable(
   'verify.cpp',
   cpp_args: [
     '-DFLOE_VERSION="@0@"'.format(meson.project_version()),
-    '-DSHM_DIRECTORY="@0@"'.format(host_machine.system() == 'qnx' ? '/dev/shmem' : '/dev/shm'),
-    cpp.has_function('wcswidth', prefix: '#include <wchar.h>') ? '-DHAVE_WCSWIDTH' : [],
+    shm_directory_argument,
+    # SDP 7.1 keeps std::filesystem in a library of its own.
+    on_qnx ? '-DCLI11_HAS_FILESYSTEM=0' : '-DHAVE_WCSWIDTH',
   ],
-  dependencies: [floe_dep, cli11_dep, json_dep],
+  dependencies: [floe_dep, cli11_dep, json_dep, threads_dep],
   install: true,
   install_rpath: program_rpath,
 )

@@ -15,6 +15,11 @@
 #include "platform/process.hpp"
 #include "platform/shared_object.hpp"
 
+#ifndef F_OFD_GETLK  // Linux has had them since 3.15, and glibc's headers since 2.20.
+#define F_OFD_GETLK 36
+#define F_OFD_SETLK 37
+#endif
+
 namespace floe::detail {
 namespace {
 

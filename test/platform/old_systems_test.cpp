@@ -1,0 +1,168 @@
+// What old kernels and C libraries do differently, imitated on this one. `tools/dev on` runs the
+// tests on the real ones.
+
+#include <linux/futex.h>
+#include <sys/mount.h>
+#include <sys/syscall.h>
+
+#include <fstream>
+
+#include "support/insides.hpp"
+#include "support/locks.hpp"
+#include "support/seccomp.hpp"
+
+namespace floe::test {
+namespace {
+
+/// Makes one futex operation fail with `ENOSYS`.
+void refuse_futex(unsigned operation) {
+    sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_futex, 0, 4),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args) + sizeof(std::uint64_t)),
+        BPF_STMT(BPF_ALU | BPF_AND | BPF_K, 0x7f),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, operation, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    filter_system_calls(rules);
+}
+
+/// Takes away every later system call, and the only way to time a priority-inheriting mutex by the
+/// monotonic clock.
+void become_linux_4_9() {
+    sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, SYS_pkey_free, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    filter_system_calls(rules);
+    refuse_futex(futex_lock_pi2);
+}
+
+enum class System { this_one, glibc_2_31, linux_4_9 };
+
+void become(System system) {
+    if (system == System::glibc_2_31) make_clocklock_ignore_its_clock();
+    if (system == System::linux_4_9) become_linux_4_9();
+}
+
+#define SKIP_UNLESS_OLD_SYSTEMS()               \
+    SKIP_IF_EMULATED();                         \
+    SKIP_UNLESS(!sanitized && !like_qnx,        \
+                "a sanitizer or the imitation " \
+                "of QNX has taken those calls")
+
+/// The real-time priority at which the kernel runs a process, lent ones included, or 0.
+int effective_priority(pid_t process) {
+    std::ifstream stat("/proc/" + std::to_string(process) + "/stat");
+    std::string field;
+    for (int number = 1; number <= 18; ++number) stat >> field;
+    return std::max(-1 - std::stoi(field), 0);
+}
+
+/// Holds the registry mutex until it is killed, or step 2 is reached.
+Child hold_the_registry(const TestDomain& domain, const Steps& steps) {
+    Child holder([&] {
+        const Insides insides(domain);
+        verify(holds(insides->header().mutex.try_lock()));
+        steps.reach(1);
+        steps.await(2);
+        insides->header().mutex.unlock();
+    });
+    steps.await(1);
+    return holder;
+}
+
+bool is_waited_for(const TestDomain& domain) {
+    const Insides insides(domain);
+    for (detail::u32 slot = 0; slot < insides->participant_count(); ++slot) {
+        const detail::u32 stage = insides->participant(slot).lock_stage.load();
+        if (stage == static_cast<detail::u32>(detail::LockStage::at_mutex)) return true;
+    }
+    return false;
+}
+
+}  // namespace
+
+TEST_CASE("on every system a wait for a mutex lasts until its deadline") {
+    SKIP_UNLESS_OLD_SYSTEMS();
+    const System system = GENERATE(System::this_one, System::glibc_2_31, System::linux_4_9);
+    CAPTURE(system);
+    const QuietDomain domain(pools({{64, 4}}));
+    const auto host = domain.join();
+    const Steps steps;
+    const Child holder = hold_the_registry(domain, steps);
+    CHECK(Child([&] {
+              become(system);
+              const detail::Deadline deadline = detail::deadline_after(30ms);
+              verify(Insides(domain)->header().mutex.lock(deadline) ==
+                     detail::RobustMutex::Outcome::busy);
+              verify(detail::has_passed(deadline));
+          }).succeeds());
+}
+
+TEST_CASE("on every system an endpoint is made once the registry's holder lets go or dies") {
+    SKIP_UNLESS_OLD_SYSTEMS();
+    const System system = GENERATE(System::this_one, System::glibc_2_31, System::linux_4_9);
+    const bool dies = GENERATE(false, true);
+    CAPTURE(system, dies);
+    const QuietDomain domain(pools({{64, 4}}));
+    auto in = must(domain.join().subscriber<int>("t", lossless(1)));
+    const Steps steps;
+    Child holder = hold_the_registry(domain, steps);
+    Child maker([&] {
+        become(system);
+        domain.join().publisher<int>("t").value().publish(7).value();
+    });
+    REQUIRE(eventually([&] { return is_waited_for(domain) && is_asleep(maker.pid()); }));
+    if (dies) holder.kill();
+    steps.reach(2);
+    CHECK(maker.succeeds());
+    CHECK(*must(in.take()) == 7);
+}
+
+TEST_CASE("on every system the registry's holder runs at the priority of its waiter") {
+    SKIP_UNLESS_OLD_SYSTEMS();
+    SKIP_UNLESS(may_run_at(30), "needs the right to real-time priorities");
+    const System system = GENERATE(System::this_one, System::glibc_2_31, System::linux_4_9);
+    CAPTURE(system);
+    const QuietDomain domain(pools({{64, 4}}));
+    const auto host = domain.join();
+    const Steps steps;
+    const Child holder = hold_the_registry(domain, steps);
+    REQUIRE(effective_priority(holder.pid()) == 0);
+    Child maker([&] {
+        become(system);
+        verify(run_at(30));
+        domain.join().publisher<int>("t").value();
+    });
+    CHECK(eventually([&] { return effective_priority(holder.pid()) == 30; }));
+    steps.reach(2);
+    CHECK(maker.succeeds());
+}
+
+TEST_CASE("a sleeper whose futex is refused naps") {
+    SKIP_UNLESS_OLD_SYSTEMS();
+    SKIP_UNLESS(linux_backend(), "only the linux back end sleeps on a futex of its own");
+    const QuietDomain domain(pools({{64, 4}}));
+    auto in = must(domain.join().subscriber<int>("t", lossless(1)));
+    refuse_futex(FUTEX_WAIT_BITSET);
+    const long before = sleeps_of_this_thread();
+    verify_error(in.take(100ms), Errc::timed_out);
+    CHECK(sleeps_of_this_thread() > before);
+}
+
+TEST_CASE("a /dev/shm without ACLs names the kernel option, and leaves nothing behind") {
+    SKIP_UNLESS(use_private_shm("1m") && mount("ramfs", "/dev/shm", "ramfs", 0, nullptr) == 0,
+                "needs root, for a /dev/shm of its own");
+    Config config = pools({{64, 4}});
+    config.segments[0].writer = "0";
+    config.segments[0].reader = "1";
+    const TestDomain domain(config);
+    expect_error(Participant::join("p", domain.options), Errc::system_error,
+                 {"CONFIG_TMPFS_POSIX_ACL"});
+}
+
+}  // namespace floe::test
