@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <sys/auxv.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -16,7 +17,7 @@ namespace floe::test {
 namespace {
 
 #if defined(__x86_64__)
-constexpr bool known_processor = true;
+const bool known_processor = true;
 using Registers = user_regs_struct;
 auto program_counter(const Registers& registers) {
     return registers.rip;
@@ -29,7 +30,7 @@ bool came_from_futex(const Registers& registers) {
 }
 #elif defined(__aarch64__)
 // A load-exclusive loop never succeeds when stepped, so this needs the atomics of Armv8.1.
-constexpr bool known_processor = true;
+const bool known_processor = (getauxval(AT_HWCAP) & HWCAP_ATOMICS) != 0;
 using Registers = user_regs_struct;
 auto program_counter(const Registers& registers) {
     return registers.pc;
@@ -41,7 +42,7 @@ bool came_from_futex(const Registers& registers) {
     return registers.regs[8] == SYS_futex;
 }
 #else
-constexpr bool known_processor = false;
+const bool known_processor = false;
 using Registers = long;
 long program_counter(const Registers& /*registers*/) {
     return 0;
@@ -76,6 +77,20 @@ bool set_breakpoint([[maybe_unused]] pid_t pid, [[maybe_unused]] std::uintptr_t 
     if (address == 0) return set(7, 0);
     return set(0, address) && set(1, reinterpret_cast<std::uintptr_t>(&end_of_operation)) &&
            set(7, 0b0101);
+#elif defined(__aarch64__)
+    // As the kernel's `user_hwdebug_state` begins.
+    struct Breakpoint {
+        std::uint64_t address;
+        std::uint64_t control;
+    };
+    const std::uint64_t control = address == 0 ? 0 : 0x1e5;  // On, for a whole user instruction.
+    struct {
+        std::uint64_t header;
+        Breakpoint breakpoints[2];
+    } state{0,
+            {{address, control}, {reinterpret_cast<std::uintptr_t>(&end_of_operation), control}}};
+    iovec buffer{&state, sizeof state};
+    return ptrace(PTRACE_SETREGSET, pid, NT_ARM_HW_BREAK, &buffer) == 0;
 #else
     return false;
 #endif

@@ -15,7 +15,7 @@ namespace floe::test {
 bool can_trace();
 
 #define SKIP_UNLESS_TRACING() \
-    SKIP_UNLESS(can_trace(), "needs ptrace on x86-64 or aarch64, and no sanitizer")
+    SKIP_UNLESS(can_trace(), "needs ptrace on x86-64 or Armv8.1, and no sanitizer")
 
 /// A child whose main thread is run one instruction at a time, with no hook in the library.
 class Victim {
