@@ -114,7 +114,7 @@ class Dev(ProgramTest):
         said, calls = self.dev("test")
         self.assertIn("has no libtoml11-dev: Meson downloads it", said)
         self.assertIn("has no cyclonedds-dev: what needs it is not built", said)
-        self.assertRegex(calls[1], "libboost-dev.* git ")
+        self.assertRegex(calls[1], "libboost-dev.* git ca-certificates$")
         self.assertNotRegex(calls[1], "toml11|cli11|iceoryx|cyclone")
 
     def test_a_failed_installation_builds_nothing(self):

@@ -41,7 +41,7 @@ on_debian11() {
     # What a user would get from pip and the wraps. These are the same on every processor.
     (cd "$root/tmp" && apt-get download meson libtoml11-dev libcli11-dev)
     for package in "$root"/tmp/*.deb; do as_root dpkg-deb --extract "$package" "$root"; done
-    in_root "$root" meson setup build "${one_off[@]}"
+    in_root "$root" meson setup build "${one_off[@]}" -Dtests=false --wrap-mode=nodownload
     in_root "$root" tools/dev demo
     in_root "$root" tools/dev test "$@"
 }
@@ -104,7 +104,8 @@ on_linux5.10() {
     printf '%s\n' "$@" >"$machine/root/commands"
     (cd "$machine/root" && find . | cpio --quiet --create --format=newc --owner=0:0) >"$machine/initrd"
 
-    qemu-system-aarch64 -machine virt -cpu cortex-a57 -smp 2 -m 6G -nic none -nographic -no-reboot \
+    # The tests that single-step need the atomics of Armv8.1, which this processor has.
+    qemu-system-aarch64 -machine virt -cpu cortex-a76 -smp 2 -m 6G -nic none -nographic -no-reboot \
         -kernel "${KERNEL:-$(echo "$machine"/debian/boot/vmlinuz-*)}" -initrd "$machine/initrd" \
         -append 'console=ttyAMA0 quiet panic=-1' </dev/null | tee "$machine/console"
     grep -q '^every command passed' "$machine/console" || die "see $machine/console"
