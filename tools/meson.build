@@ -19,7 +19,18 @@ shm_directory_argument = '-DSHM_DIRECTORY="@0@"'.format(on_qnx and not imitates_
 # It needs only the library. An application that embeds floe gets it only with the other tools.
 has_selftest = get_option('tools') or not meson.is_subproject()
 if has_selftest
-  subdir('selftest')
+  floe_selftest = executable(
+    'floe-selftest',
+    'selftest/checks.cpp',
+    'selftest/main.cpp',
+    'selftest/peer.cpp',
+    'selftest/probes.cpp',
+    'selftest/probes_' + platform + '.cpp',
+    cpp_args: shm_directory_argument,
+    dependencies: [floe_dep, system_libraries],
+    install: true,
+    install_rpath: program_rpath,
+  )
 endif
 
 if get_option('tools')
