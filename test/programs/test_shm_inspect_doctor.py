@@ -5,7 +5,7 @@ import pathlib
 import signal
 
 from shm_inspect_support import SMALL, ShmInspect
-from support import main, not_on_qnx, objects_of
+from support import main, not_on_qnx, objects_of, setting
 
 
 class Examination(ShmInspect):
