@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <mutex>
 #include <system_error>
+#include <tuple>
 
 #include "base/guarded.hpp"
 #include "base/text.hpp"
@@ -16,6 +17,13 @@
 
 namespace floe::detail {
 namespace {
+
+#ifdef __GLIBC__
+// Before glibc 2.34, `std::thread` refers to these only weakly. A static program that names them
+// nowhere else would link, and then call address 0.
+[[gnu::used]] constexpr std::tuple thread_functions(&pthread_create, &pthread_join,
+                                                    &pthread_detach);
+#endif
 
 Result<void> configure(pthread_t thread, const std::string& name, const ThreadOptions& options) {
     const auto refused = [&](Errc code, const std::string& problem) {

@@ -27,6 +27,11 @@ class Symbols(ProgramTest):
                 name = re.sub(r"\[abi:\w+\]", "", symbol.split("(")[0]).split("::")[-1]
                 self.assertTrue(re.search(r"\W" + re.escape(name) + "([({]| =)", headers))
 
+    def test_it_names_the_thread_functions_that_a_static_link_on_an_old_glibc_would_miss(self):
+        listing = self.run_program("nm", "-D", setting("LIBRARY")).stdout
+        for name in "create", "join", "detach":
+            self.assertRegex(listing, rf" U pthread_{name}\b")
+
     @unittest.skipUnless(setting("QNX"), "only the imitation of QNX builds what QNX's command does")
     def test_all_that_is_built_for_qnx_imports_only_what_its_libc_has(self):
         lines = (SOURCE / "tools/cross/qnx-symbols.txt").read_text().splitlines()

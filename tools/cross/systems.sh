@@ -43,6 +43,9 @@ on_debian11() {
     for package in "$root"/tmp/*.deb; do as_root dpkg-deb --extract "$package" "$root"; done
     in_root "$root" meson setup build "${one_off[@]}" -Dtests=false --wrap-mode=nodownload
     in_root "$root" tools/dev demo
+    in_root "$root" meson setup build-static "${one_off[@]}" -Doptimization=0 -D{tools,tests,examples}=false \
+        -Ddefault_library=static -Dcpp_link_args=-static
+    in_root "$root" sh -ec 'ninja -C build-static; build-static/tools/floe-selftest'
     in_root "$root" tools/dev test "$@"
 }
 
