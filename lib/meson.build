@@ -31,6 +31,7 @@ control_sources = error_sources + config_sources + search_sources + files(
   'platform/flag_descriptor.cpp',
   'platform/grant.cpp',
   'platform/mapping_guard.cpp',
+  'platform/musl.cpp',
   'platform/object_file.cpp',
   'platform/objects.cpp',
   'platform/private_descriptor.cpp',
@@ -81,7 +82,10 @@ foreach directory : [] + meson.get_external_property('boost_includedir', [])
 endforeach
 boost_headers = declare_dependency(compile_args: boost_args)
 if not cpp.has_header('boost/version.hpp', dependencies: boost_headers)
-  boost_headers = dependency('boost', include_type: 'system').partial_dependency(includes: true, compile_args: true)
+  boost_headers = dependency(
+    'boost', include_type: 'system',
+    not_found_message: 'Install the headers of Boost, or set BOOST_INCLUDEDIR to the directory that holds boost/.',
+  ).partial_dependency(includes: true, compile_args: true)
 endif
 boost_version = cpp.get_define('BOOST_VERSION', prefix: '#include <boost/version.hpp>', dependencies: boost_headers).to_int()
 if boost_version < 106500
@@ -177,6 +181,9 @@ to_prefix = '../..'
 foreach part : get_option('libdir').split('/')
   to_prefix += '/..'
 endforeach
+if get_option('libdir').startswith('/')  # It lies outside the prefix.
+  to_prefix = get_option('prefix')
+endif
 configure_file(
   input: 'floe-config.cmake.in',
   output: 'floe-config.cmake',

@@ -7,7 +7,7 @@ test_groups = {
   'config': ['config', 'load'],
   'crash': ['data_path', 'events', 'joining', 'scribble', 'storm'],
   'endpoint': ['bad_input', 'batch', 'delivery', 'handles', 'payload', 'policies', 'steady_state'],
-  'platform': ['daemon', 'namespaces', 'files', 'memory', 'old_systems', 'processes', 'wall_clock'],
+  'platform': ['daemon', 'namespaces', 'files', 'memory', 'mutexes', 'old_systems', 'processes', 'wall_clock'],
   'random': ['programs'],
   'registry': ['access', 'domain', 'operating'],
   'service': ['calls', 'discovery', 'giving_up'],

@@ -4,6 +4,8 @@
 #include <csignal>
 #include <optional>
 
+#include "platform/musl.hpp"
+
 namespace floe::detail {
 namespace {
 
@@ -47,11 +49,23 @@ int lock_by_wall_clock(pthread_mutex_t& mutex, Deadline deadline) noexcept {
 // Only a thread that waits in the kernel lends its priority, so this never polls.
 int lock_until(pthread_mutex_t& mutex, Deadline deadline) noexcept {
     if (const int status = pthread_mutex_trylock(&mutex); status != EBUSY) return status;
-    if (const auto status = lock_by_monotonic_clock(mutex, deadline)) return *status;
-    return lock_by_wall_clock(mutex, deadline);
+    if (has_passed(deadline)) return ETIMEDOUT;
+    const auto timed = lock_by_monotonic_clock(mutex, deadline);
+    const int status = timed ? *timed : lock_by_wall_clock(mutex, deadline);
+    if (status != 0 && status != EOWNERDEAD && status != ETIMEDOUT) nap(deadline);
+    return status;
 }
 
-InheritingMutex::InheritingMutex() noexcept {
+// It names the parent's thread as its owner, so this one could not unlock it.
+void InheritingMutex::renew_in_child() noexcept {
+#ifdef FLOE_MUSL
+    musl::unlock_inherited(mutex_);
+#endif
+    initialise();
+}
+
+void InheritingMutex::initialise() noexcept {
+    mutex_ = pthread_mutex_t{};
     pthread_mutexattr_t attributes;
     pthread_mutexattr_init(&attributes);
     pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
@@ -87,7 +101,8 @@ bool Mutex::any_held() noexcept {
     return mutexes_held != 0;
 }
 
-void Mutex::forget_held() noexcept {
+void Mutex::renew_in_child() noexcept {
+    mutex_.renew_in_child();
     mutexes_held = 0;
 }
 

@@ -13,7 +13,7 @@ int lock_until(pthread_mutex_t& mutex, Deadline deadline) noexcept;
 /// for it. So a thread of middle priority cannot keep a high one waiting behind a low one.
 class InheritingMutex {
 public:
-    InheritingMutex() noexcept;
+    InheritingMutex() noexcept { initialise(); }
     InheritingMutex(const InheritingMutex&) = delete;
     InheritingMutex& operator=(const InheritingMutex&) = delete;
     ~InheritingMutex() { pthread_mutex_destroy(&mutex_); }
@@ -23,7 +23,12 @@ public:
     bool try_lock_until(Deadline deadline) noexcept { return lock_until(mutex_, deadline) == 0; }
     void unlock() noexcept { pthread_mutex_unlock(&mutex_); }
 
+    /// In a forked child: frees one that the forking thread held.
+    void renew_in_child() noexcept;
+
 private:
+    void initialise() noexcept;
+
     pthread_mutex_t mutex_{};
 };
 
@@ -38,8 +43,8 @@ public:
     /// Whether this thread holds one, or is about to. If the application's code finds that true, it
     /// is in a signal handler that has interrupted floe.
     static bool any_held() noexcept;
-    /// In a forked child, which holds none of those that its parent did.
-    static void forget_held() noexcept;
+    /// As for an `InheritingMutex`. The child then counts as holding none.
+    void renew_in_child() noexcept;
 
 private:
     InheritingMutex mutex_;

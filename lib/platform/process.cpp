@@ -23,9 +23,7 @@ void after_fork_in_child() noexcept {
     PrivateDescriptor::close_all();
     Deputy::forget_all();
     MappingGuard::forget_all();
-    // The mutex names the parent's thread as its owner, so this one could not unlock it.
-    fork_mutex = ::new (fork_mutex_storage) Mutex;
-    Mutex::forget_held();
+    fork_mutex->renew_in_child();
 }
 
 void watch_forks() noexcept {

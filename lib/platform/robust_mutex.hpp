@@ -6,13 +6,16 @@
 
 namespace floe::detail {
 
+/// Makes it the kind of mutex that `RobustMutex` holds. Returns an `errno` value.
+int initialise_robust(pthread_mutex_t& mutex) noexcept;
+
 /// A process-shared, priority-inheriting mutex that outlives the death of its owner.
 class alignas(64) RobustMutex {
 public:
     enum class Outcome { locked, owner_died, busy, broken };
 
     /// Once, before anyone else can reach it. Returns an `errno` value.
-    int create() noexcept;
+    int create() noexcept { return initialise_robust(mutex_); }
 
     /// After `locked` or `owner_died` the caller holds it.
     Outcome try_lock() noexcept;

@@ -140,6 +140,12 @@ bool run_at(int priority) {
     return pthread_setschedparam(pthread_self(), SCHED_FIFO, &parameters) == 0;
 }
 
+void keep_to_one_core() {
+    cpu_set_t one_core{};
+    CPU_SET(static_cast<unsigned>(sched_getcpu()), &one_core);
+    verify(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
+}
+
 bool may_run_at(int priority) {
     return Child([&] { _exit(run_at(priority) ? 0 : 1); }).succeeds();
 }

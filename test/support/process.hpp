@@ -119,6 +119,8 @@ long sleeps_of_this_thread();
 /// Gives this thread a real-time priority. False without the right.
 bool run_at(int priority);
 bool may_run_at(int priority);
+/// This thread, and those and the children that it starts.
+void keep_to_one_core();
 
 /// Moves this process, which must have one thread, into new namespaces. False without the right.
 bool enter_namespaces(int flags);

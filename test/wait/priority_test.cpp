@@ -18,12 +18,6 @@ namespace {
     SKIP_UNLESS(!slow && may_run_at(30), \
                 "needs the right to real-time priorities, and no sanitizer or emulator")
 
-void keep_to_one_core() {
-    cpu_set_t one_core{};
-    CPU_SET(static_cast<unsigned>(sched_getcpu()), &one_core);
-    REQUIRE(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
-}
-
 void work() {
     for (const auto end = std::chrono::steady_clock::now() + 400us;
          std::chrono::steady_clock::now() < end;) {

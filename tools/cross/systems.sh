@@ -61,6 +61,7 @@ on_glibc2.17() {
     for platform in linux posix; do
         in_prefix "$prefix" "build-glibc2.17-$platform" \
             "$prefix/bin/x86_64-conda-linux-gnu-g++" "-Dplatform=$platform" -Dtests=false
+        ninja -C "build-glibc2.17-$platform"
         "build-glibc2.17-$platform/tools/floe-selftest"
     done
 }
@@ -74,6 +75,7 @@ on_musl() {
     in_prefix "$prefix" build-musl "$prefix/bin/zig c++ -target x86_64-linux-musl" \
         -Ddefault_library=static -Dtools=false -Doptimization=1 -Dcpp_link_args=-static \
         -Dwerror=false # Meson would pass --fatal-warnings, which that linker refuses.
+    ninja -C build-musl tools/floe-selftest
     build-musl/tools/floe-selftest
     exec meson test -C build-musl --print-errorlogs --no-suite programs --no-suite embedding "$@"
 }
@@ -103,7 +105,8 @@ on_linux5.10() {
     cp "$machine/debian/bin/busybox" build-aarch64/test/*-test \
         build-aarch64/tools/floe-selftest "$machine/root/bin"
     cp -d /usr/aarch64-linux-gnu/lib/*.so.* build-aarch64/lib/libfloe.so.0{,.*.[0-9]} "$machine/root/lib"
-    (($# > 0)) || set -- floe-selftest $(cd build-aarch64/test && echo *-test)
+    # The crash tests come last, since they take twenty minutes.
+    (($# > 0)) || set -- floe-selftest $(ls build-aarch64/test | grep -e '-test$' | grep -v crash) crash-test
     printf '%s\n' "$@" >"$machine/root/commands"
     (cd "$machine/root" && find . | cpio --quiet --create --format=newc --owner=0:0) >"$machine/initrd"
 
