@@ -14,9 +14,17 @@ using Deadline = Clock::time_point;
 
 inline constexpr Deadline never = Deadline::max();
 
+/// How far a reading of the clock may lag. QNX's may advance only in ticks.
+#ifdef __QNX__
+inline constexpr std::chrono::milliseconds clock_lag(1);
+#else
+inline constexpr std::chrono::milliseconds clock_lag(0);
+#endif
+
+/// It is never reached in less real time than `wait`.
 inline Deadline deadline_after(std::chrono::nanoseconds wait) noexcept {
     if (wait == std::chrono::nanoseconds::max()) return never;
-    const Deadline now = Clock::now();
+    const Deadline now = Clock::now() + (wait.count() > 0 ? clock_lag : clock_lag.zero());
     return wait < never - now ? now + wait : never;
 }
 
@@ -78,7 +86,7 @@ inline void relax() noexcept {
 
 /// Looks at `done`, with `pauses` before each look, until it holds or `length` has passed.
 ///
-/// QNX's clock may advance only once a millisecond, so the pauses are counted too. A pause and its
+/// The clock may advance only in ticks, so the pauses are counted too. A pause and its
 /// share of reading the clock take at least `shortest_pause`, so an exact clock ends the spin
 /// first.
 template <class Done>

@@ -17,7 +17,7 @@ class alignas(64) Doorbell {
 public:
     /// Once, on zeroed memory, before anyone else can reach it.
     Result<void> create() noexcept;
-    /// For one in private memory. One in shared memory ends with its object.
+    /// Harmless if it was never made. One in shared memory also ends with its object.
     void destroy() noexcept;
 
     /// For a new sleeper, in case the last one died asleep.

@@ -35,6 +35,8 @@ public:
     /// Maps `length` bytes, in place of any earlier mapping.
     Result<void> map(u64 length);
     std::byte* data() const noexcept { return data_; }
+    /// On QNX less than was asked for, if the object was shorter and this process cannot size it.
+    u64 mapped_length() const noexcept { return length_; }
 
     /// Whether every byte below `end` is mapped and exists.
     bool covers(u64 end) const noexcept {

@@ -13,6 +13,13 @@
 #include "platform/process.hpp"
 
 namespace floe::detail {
+namespace {
+
+Error unmade_pool() noexcept {
+    return {Errc::corrupted, "a sample names a pool that no writer has made", nullptr};
+}
+
+}  // namespace
 
 Segment::Segment(const SegmentConfig& config, std::string prefix, Grant grant, uid_t creator,
                  Rights rights, PoolRecord* records, const SharedObject& registry)
@@ -52,11 +59,14 @@ Result<std::unique_ptr<Pool>> Segment::open_as_member(u32 number) const {
     if (writer && records_[number].token.load(relaxed) == 0) FLOE_TRY(create(number));
     // Mapped too early, it would be neither prefaulted nor locked. Nothing can refer to it yet.
     if (!writer && config_.commit == Commit::eager && records_[number].whole.load(acquire) == 0) {
-        return Error(Errc::corrupted, "a sample names a pool that no writer has made", nullptr);
+        return unmade_pool();
     }
     auto pool = open(number, writer ? SharedObject::Mode::write : SharedObject::Mode::read);
     if (!pool) return pool.error();
     const SharedObject& object = (*pool)->object();
+    // Nor can anything refer to one that has no size yet. It would be kept with no mapping.
+    const Geometry& geometry = (*pool)->geometry();
+    if (object.mapped_length() < geometry.extent(geometry.count())) return unmade_pool();
     // A segment with no writer group is its creator's. In any other, the creator may be a reader.
     if (!grant_.writers.empty() || object.facts().owner != creator_) {
         FLOE_TRY(check_maker(object.facts(), grant_, object.name()));
@@ -66,11 +76,10 @@ Result<std::unique_ptr<Pool>> Segment::open_as_member(u32 number) const {
         object.prefault();
     }
     if (config_.lock && object.lock_in_memory() != 0) {
-        return Error(
-            Errc::out_of_memory,
-            concat("cannot lock the ", (*pool)->geometry().extent((*pool)->geometry().count()),
-                   " bytes of ", path_of(object.name()), " in segment '", name(),
-                   "' in memory; raise the limit (ulimit -l), or set lock = false"));
+        return Error(Errc::out_of_memory,
+                     concat("cannot lock the ", geometry.extent(geometry.count()), " bytes of ",
+                            path_of(object.name()), " in segment '", name(),
+                            "' in memory; raise the limit (ulimit -l), or set lock = false"));
     }
     return pool;
 }

@@ -146,9 +146,11 @@ Result<std::unique_ptr<Registry>> Registry::create(const std::string& domain,
 Result<std::unique_ptr<Registry>> Registry::open(const std::string& domain,
                                                  std::unique_ptr<SharedObject> object) {
     FLOE_TRY(object->map(sizeof(RegistryHeader) + max_charter_bytes));
+    if (object->starts_blank() || !object->covers(sizeof(Fingerprint))) {
+        return object_error("read", object->name(), ENOENT);
+    }
     const auto& header = *reinterpret_cast<const RegistryHeader*>(object->data());
-    const bool begun = !object->starts_blank() && object->covers(sizeof(Fingerprint));
-    const u64 magic = begun ? header.fingerprint.magic.load(acquire) : 0;
+    const u64 magic = header.fingerprint.magic.load(acquire);
     if (magic == 0) return object_error("read", object->name(), ENOENT);
     if (magic != Fingerprint::floe) return corruption_in(domain, "the header");
     FLOE_TRY(check_fingerprint(header.fingerprint, domain));
@@ -209,6 +211,7 @@ Result<Occupant<Entry>> Registry::add(const Table<Entry>& table, Doorbell Entry:
     if (const int reason = object_->commit(start, end)) {
         return no_room(object_->name(), table.entry_bytes, reason);
     }
+    (at<Entry>(start)->*bell).destroy();  // In case another made it, and died before the commit.
     std::memset(at<std::byte>(start), 0, sizeof(Entry));
     FLOE_TRY((at<Entry>(start)->*bell).create());
     table.slots[index].place.store(static_cast<u32>(start / entry_alignment), relaxed);

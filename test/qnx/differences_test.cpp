@@ -35,6 +35,22 @@ TEST_CASE("the clock advances in ticks, and no spin waits for one") {
     CHECK(publisher.succeeds());
 }
 
+TEST_CASE("a timeout that begins late in a tick lasts its full length") {
+    const QuietDomain domain(pools({{64, 8}}));
+    auto in = must(domain.join().subscriber<int>("t", lossless(1)));
+    const auto exact_time = [] {
+        timespec time{};
+        clock_gettime(CLOCK_MONOTONIC_RAW, &time);
+        return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+    };
+    for (int round = 0; round < 10; ++round) {
+        for (const auto late = exact_time() + 600us; exact_time() < late;) detail::relax();
+        const auto start = exact_time();
+        verify_error(in.take(1ms), Errc::timed_out);
+        CHECK(exact_time() - start > 990us);  // That clock's rate is not adjusted.
+    }
+}
+
 TEST_CASE("only a mutex's owner can unlock it, and a member's forked child can still join") {
     pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&mutex);

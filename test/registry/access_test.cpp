@@ -68,6 +68,29 @@ TEST_CASE("by default only the creating user gets in, whatever the umask") {
     CHECK(owner.succeeds());
 }
 
+TEST_CASE("a reader that comes while a lazy pool has no memory yet gets its samples later") {
+    SKIP_UNLESS_ROOT();
+    Config config = shared_segment();
+    config.segments[0].commit = Commit::lazy;
+    const TestDomain domain(config);
+    const auto writer = domain.join();
+    auto out = must(writer.publisher<int>("t"));
+    // As a writer leaves it who has died just after making it.
+    const std::string pool = must(writer.snapshot()).segments[0].pools[0].object;
+    const auto bytes = static_cast<off_t>(detail::facts_at(pool).value().size);
+    REQUIRE(truncate(pool.c_str(), 0) == 0);
+    const Steps steps;
+    Child reader = as_user(planning, [&] {
+        auto in = domain.join().subscriber<int>("t", keep_latest(1)).value();
+        steps.reach(1);
+        verify(*in.take(patience).value() == 7);
+    });
+    steps.await(1);
+    REQUIRE(truncate(pool.c_str(), bytes) == 0);
+    must(out.publish(7));
+    CHECK(reader.succeeds());
+}
+
 TEST_CASE("a reader gets samples read-only, and can neither publish nor hold a publisher back") {
     SKIP_UNLESS_ROOT();
     const TestDomain domain(shared_segment());
