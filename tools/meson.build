@@ -22,6 +22,7 @@ if has_selftest
   floe_selftest = executable(
     'floe-selftest',
     'selftest/checks.cpp',
+    'selftest/group.cpp',
     'selftest/main.cpp',
     'selftest/peer.cpp',
     'selftest/probes.cpp',

@@ -2,6 +2,7 @@
 // file, and reports in TAP: each cause stands above the line of the check that it failed.
 
 #include <glob.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,8 +11,8 @@
 #include <cstring>
 #include <thread>
 
+#include "group.hpp"
 #include "object.hpp"
-#include "peer.hpp"
 #include "selftest.hpp"
 
 namespace selftest {
@@ -19,7 +20,10 @@ namespace selftest {
 const floe::ParticipantOptions& domain() {
     static const floe::ParticipantOptions options = [] {
         floe::ParticipantOptions small;
-        small.domain = "selftest-" + std::to_string(getpid());
+        // Containers that share their memory may have equal process ids.
+        const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+        small.domain =
+            "selftest-" + std::to_string(getpid()) + "-" + std::to_string(now % 1'000'000'000);
         floe::Config& config = small.config.emplace();
         config.segments.emplace_back().pools = {{64, 8}};
         config.limits.participants = 8;
@@ -45,15 +49,15 @@ bool eventually(const std::function<bool()>& condition) {
 namespace {
 
 bool passes(const Check& check) {
-    const int status = Peer(check.run).wait();
-    if (WIFSIGNALED(status)) {
+    const int status = run_in_group(check.run);
+    if (WIFSIGNALED(status) && interrupt() == 0) {
         const int signal = WTERMSIG(status);
         std::printf("# %s\n", signal == SIGALRM ? "it hung" : strsignal(signal));
     }
     return status == 0;
 }
 
-/// On a system that fails a probe, floe may be unable to remove its own domain.
+/// Some checks end with killed members, and on a faulty system floe may fail to remove its domain.
 void remove_leftovers() {
     const std::string registry = SHM_DIRECTORY "/floe." + domain().domain;
     glob_t found{};
@@ -67,6 +71,8 @@ void remove_leftovers() {
 int run_all() {
     domain();                       // Named after this process, before any child asks.
     std::signal(SIGCHLD, SIG_DFL);  // A launcher that ignores it would hide every exit status.
+    umask(077);
+    catch_interrupts();
     std::vector<Check> checks;
     for (const auto& group : {system_probes(), backend_probes(), library_checks()}) {
         checks.insert(checks.end(), group.begin(), group.end());
@@ -76,10 +82,11 @@ int run_all() {
     int failures = 0;
     for (const Check& check : checks) {
         const bool passed = passes(check);
+        remove_leftovers();
+        if (interrupt() != 0) return 128 + interrupt();
         failures += passed ? 0 : 1;
         std::printf("%s %d - %s\n", passed ? "ok" : "not ok", ++number, check.name);
     }
-    remove_leftovers();
     return failures == 0 ? 0 : 1;
 }
 

@@ -25,7 +25,7 @@ public:
     static int open(int flags = 0) {
         const int descriptor = shm_open(name().c_str(), O_RDWR | flags, 0600);
         require_success(descriptor < 0 ? errno : 0, "shm_open",
-                        "this user must be able to write to " SHM_DIRECTORY);
+                        "it takes a free descriptor, and the right to write to " SHM_DIRECTORY);
         return descriptor;
     }
 

@@ -39,7 +39,8 @@ void Peer::end() {
 
 int Peer::wait() {
     int status = -1;
-    if (pid_ > 0) waitpid(std::exchange(pid_, 0), &status, 0);
+    while (pid_ > 0 && waitpid(pid_, &status, 0) < 0 && errno == EINTR) status = -1;
+    pid_ = 0;
     return status;
 }
 

@@ -15,6 +15,7 @@ public:
     Peer& operator=(const Peer&) = delete;
     ~Peer() { end(); }
 
+    pid_t pid() const { return pid_; }
     void signal(int number) const;
     void end();
     /// Waits for its end, and returns the status that `waitpid` gives.
