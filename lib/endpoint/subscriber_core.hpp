@@ -66,7 +66,7 @@ private:
     [[gnu::cold]] SubscriberCore(const std::shared_ptr<Member>& member,
                                  const SubscriptionRequest& request,
                                  const SubscriberOptions& options);
-    [[gnu::cold]] ~SubscriberCore();
+    [[gnu::cold]] ~SubscriberCore() override;
 
     [[gnu::cold, gnu::noinline]] Failure fail(const Error& error) noexcept {
         return &error_.emplace(error);

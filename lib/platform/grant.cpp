@@ -53,6 +53,11 @@ Result<void> apply(const Grant& grant, int descriptor, const std::string& name) 
         const auto own = std::find_if(grant.writers.begin(), grant.writers.end(), in_group);
         const gid_t group = own != grant.writers.end() ? *own : grant.writers.front();
         if (fchown(descriptor, static_cast<uid_t>(-1), group) != 0) {
+            if (errno == EINVAL) {
+                return Error(Errc::permission_denied,
+                             concat("cannot give ", path_of(name), " to group ", group,
+                                    ", which this user namespace does not map; map it"));
+            }
             return object_error("set the groups of", name, errno);
         }
     }

@@ -49,7 +49,7 @@ public:
     bool was_attached() const noexcept { return was_attached_.load(std::memory_order_relaxed); }
 
 protected:
-    ~Waitable() = default;
+    virtual ~Waitable() = default;
 
 private:
     friend class WaitSetCore;
