@@ -73,6 +73,7 @@ Error object_error(const char* action, const std::string& name, int reason) {
         concat("cannot ", action, " ", path, ": ", std::generic_category().message(reason));
     switch (reason) {
         case ENOENT: return {Errc::no_such_domain, cause};
+        case EEXIST: return {Errc::name_taken, cause};
         case EACCES:
         case EPERM: {
             const auto facts = facts_at(path);

@@ -45,7 +45,8 @@ bool unlink_object(const std::string& name);
 /// For an object that nobody uses: unlinks it, or empties it where possible and returns false.
 bool remove_object(const std::string& name);
 
-/// The error for a failed `action`, such as "open". A missing object gives `no_such_domain`.
+/// The error for a failed `action`, such as "open". A missing object gives `no_such_domain`, and
+/// one that should not exist yet `name_taken`.
 Error object_error(const char* action, const std::string& name, int reason);
 
 /// Identifies this process's PID namespace. 0 if the system has none, or does not tell.

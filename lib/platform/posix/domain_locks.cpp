@@ -262,8 +262,7 @@ Result<std::unique_ptr<MutexLocks>> open_page(const std::string& registry, const
         name, opener == Opener::member ? SharedObject::Mode::write : SharedObject::Mode::maintain);
     if (!object && object.error().code() == Errc::no_such_domain && grant != nullptr) {
         object = SharedObject::create(name, *grant);
-        if (!object && object.error().code() == Errc::system_error &&
-            facts_at(backend::directory)) {
+        if (!object && object.error().code() == Errc::name_taken) {
             return object_error("open", name, ENOENT);  // Another was first: the caller retries.
         }
     }
