@@ -1,10 +1,11 @@
-// What old kernels and C libraries do differently, imitated on this one. `tools/dev on` runs the
-// tests on the real ones.
+// What old kernels, C libraries and processors do differently, imitated on this one. `tools/dev on`
+// runs the tests on the real ones.
 
 #include <linux/futex.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
 
+#include <csignal>
 #include <fstream>
 
 #include "support/insides.hpp"
@@ -152,6 +153,31 @@ TEST_CASE("a sleeper whose futex is refused naps") {
     const long before = sleeps_of_this_thread();
     verify_error(in.take(100ms), Errc::timed_out);
     CHECK(sleeps_of_this_thread() > before);
+}
+
+TEST_CASE("a writer's prefaulting takes each page's first write, which faults on Armv8.0") {
+    SKIP_UNLESS_OLD_SYSTEMS();
+    static const auto page = static_cast<std::size_t>(getpagesize());
+    static std::atomic<int> faults{0};
+    const TestDomain domain;
+    const auto object = must(detail::SharedObject::create("floe." + domain.name(), {}));
+    detail::unlink_object(object->name());
+    must(object->map(4 * page));
+    REQUIRE(object->commit(0, 4 * page) == 0);
+    object->data()[page] = std::byte{7};
+    // As that processor's kernel does: read-only at first, and writable after a fault.
+    struct sigaction action {};
+    action.sa_flags = SA_SIGINFO;
+    action.sa_sigaction = [](int, siginfo_t* fault, void*) {
+        ++faults;
+        const auto address = reinterpret_cast<std::uintptr_t>(fault->si_addr);
+        mprotect(reinterpret_cast<void*>(address - address % page), page, PROT_READ | PROT_WRITE);
+    };
+    REQUIRE(sigaction(SIGSEGV, &action, nullptr) == 0);
+    REQUIRE(mprotect(object->data(), 4 * page, PROT_READ) == 0);
+    object->prefault();
+    CHECK(faults == 4);
+    CHECK(object->data()[page] == std::byte{7});
 }
 
 TEST_CASE("a /dev/shm without ACLs names the kernel option, and leaves nothing behind") {
