@@ -86,14 +86,13 @@ inline void relax() noexcept {
 
 /// Looks at `done`, with `pauses` before each look, until it holds or `length` has passed.
 ///
-/// The clock may advance only in ticks, so the pauses are counted too. A pause and its
-/// share of reading the clock take at least `shortest_pause`, so an exact clock ends the spin
-/// first.
+/// The clock may advance only in ticks, so the pauses are counted too. On most processors they take
+/// longer than `usual_least`, and an exact clock ends the spin first.
 template <class Done>
 bool spin_for(std::chrono::nanoseconds length, int pauses, Done done) {
-    constexpr std::chrono::nanoseconds shortest_pause(10);
+    constexpr std::chrono::nanoseconds usual_least(10);
     const Deadline deadline = deadline_after(length);
-    for (auto left = length / shortest_pause; left > 0 && !has_passed(deadline); left -= pauses) {
+    for (auto left = length / usual_least; left > 0 && !has_passed(deadline); left -= pauses) {
         for (int pause = 0; pause < pauses; ++pause) relax();
         if (done()) return true;
     }

@@ -22,12 +22,12 @@ struct RobustList {
 
 /// It holds the owner's thread id.
 volatile int& futex_of(pthread_mutex_t& mutex) noexcept {
-    return mutex.__u.__vi[1];
+    return reinterpret_cast<volatile int*>(&mutex)[1];
 }
 
 /// At -1 it tells `pthread_mutex_trylock` that the kernel has just given this thread the futex.
 volatile int& count_of(pthread_mutex_t& mutex) noexcept {
-    return mutex.__u.__vi[5];
+    return reinterpret_cast<volatile int*>(&mutex)[5];
 }
 
 RobustList* registered_list() noexcept {
