@@ -23,9 +23,9 @@ timespec next_tick(timespec time);
 }  // namespace floe::test::qnx
 
 /// glibc's own `function`.
-#define GLIBC(function)                                                         \
-    [] {                                                                        \
-        static const auto own =                                                 \
-            reinterpret_cast<decltype(&function)>(dlsym(RTLD_NEXT, #function)); \
-        return own;                                                             \
+#define GLIBC(function)                                                           \
+    [] {                                                                          \
+        static const auto own =                                                   \
+            reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function)); \
+        return own;                                                               \
     }()
