@@ -84,10 +84,9 @@ constexpr bool can_see_handlers = true;
 constexpr bool can_see_handlers = false;
 #endif
 
-#define SKIP_UNLESS_VISIBLE_HANDLERS()                                                         \
-    SKIP_UNLESS_REAL_HANDLERS();                                                               \
-    SKIP_UNLESS(can_see_handlers, "needs an unwinder that finds a signal handler from within " \
-                                  "exit")
+#define SKIP_UNLESS_VISIBLE_HANDLERS() \
+    SKIP_UNLESS_REAL_HANDLERS();       \
+    SKIP_UNLESS(can_see_handlers, "needs an unwinder that sees signal handlers")
 
 }  // namespace
 
