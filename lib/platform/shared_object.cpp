@@ -107,11 +107,12 @@ bool SharedObject::starts_blank() const noexcept {
 
 void SharedObject::prefault() const noexcept {
     const u64 end = measure();
+    const volatile u64 zero = 0;  // Clang turns the addition of a known 0 into a read.
     for (u64 at = 0; at < end; at += ipc::mapped_region::get_page_size()) {
         auto* word = reinterpret_cast<volatile u64*>(data_ + at);
         __atomic_load_n(word, __ATOMIC_RELAXED);  // A read maps the neighbouring pages too.
         // Armv8.0 and older also fault at a page's first write. Adding 0 disturbs no other writer.
-        if (writes_) __atomic_fetch_add(word, 0, __ATOMIC_RELAXED);
+        if (writes_) __atomic_fetch_add(word, zero, __ATOMIC_RELAXED);
     }
 }
 
