@@ -65,6 +65,14 @@ Result<void> configure(pthread_t thread, const std::string& name, const ThreadOp
 Result<std::thread> start_thread(const char* name, const ThreadOptions& options,
                                  std::function<void()> body) {
     const std::string chosen = options.name.empty() ? name : options.name;
+#ifdef _LIBCPP_VERSION
+    // libc++ makes this static on the first thread that it starts. A `fork` at that moment would
+    // leave it half made, and every thread of the child would wait for it.
+    {
+        const ForksHeld forks_held;
+        std::__thread_local_data();
+    }
+#endif
     struct Start {
         InheritingMutex gate;
         bool configured = false;

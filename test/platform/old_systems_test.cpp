@@ -34,6 +34,8 @@ void refuse_futex(unsigned operation) {
 void become_linux_4_9() {
     sock_filter rules[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+        // glibc has seen this one work already, and would abort if it failed on a new thread.
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rseq, 2, 0),
         BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, SYS_pkey_free, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),

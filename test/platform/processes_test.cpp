@@ -308,4 +308,22 @@ TEST_CASE("signals neither shorten nor lengthen a wait") {
     pest.join();
 }
 
+TEST_CASE("a child that is forked as a program's first thread starts can join and leave") {
+    SKIP_UNLESS(!slow, "needs threads that start as quickly as they really do");
+    const TestDomain domain([] {
+        Config config = pools({{64, 4}});
+        config.limits = {4, 4, 4, 4, 4};
+        return config;
+    }());
+    for (int round = 0; round < 500; ++round) {
+        REQUIRE(Child([&] {
+                    const auto parent = domain.join();
+                    verify(Child([&] {
+                               alarm(static_cast<unsigned>(patience.count()));
+                               domain.join();
+                           }).succeeds());
+                }).succeeds());
+    }
+}
+
 }  // namespace floe::test
