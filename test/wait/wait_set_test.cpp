@@ -5,6 +5,7 @@
 #include <set>
 #include <thread>
 
+#include "platform/clock.hpp"
 #include "support/domain.hpp"
 
 namespace floe::test {
@@ -160,7 +161,7 @@ TEST_CASE("a timer is never early, and counts the periods that were missed") {
         CHECK(timer.periods() >= round);
         CHECK(std::chrono::steady_clock::now() - start >= timer.periods() * 2ms);
     }
-    eventually([&] { return std::chrono::steady_clock::now() - made >= 40ms; });
+    eventually([&] { return std::chrono::steady_clock::now() - made >= 40ms + detail::clock_lag; });
     REQUIRE(tags_of(set, forever) == Tags{1});
     CHECK(timer.periods() >= 20);
     expect_error(Timer::every(0ms), Errc::invalid_argument);
