@@ -86,7 +86,8 @@ if plain_build and platform == 'linux' and cpp.has_header('relacy/relacy.hpp')
   subdir('model')
 endif
 if not emulated
-  if has_selftest
+  # TSan refuses the threads of a child that a member has forked.
+  if has_selftest and get_option('b_sanitize') != 'thread'
     test('selftest', floe_selftest, env: test_env, protocol: 'tap', suite: 'programs', timeout: 300)
   endif
   subdir('programs')
