@@ -65,27 +65,22 @@ int effective_priority(pid_t process) {
     return std::max(-1 - std::stoi(field), 0);
 }
 
-/// Holds the registry mutex until it is killed, or step 2 is reached.
-Child hold_the_registry(const TestDomain& domain, const Steps& steps) {
-    Child holder([&] {
+/// A domain with one subscriber, whose registry mutex a child holds until it is killed or lets go.
+struct HeldRegistry {
+    HeldRegistry() { steps.await(1); }
+    void let_go() const { steps.reach(2); }
+
+    QuietDomain domain{pools({{64, 4}})};
+    Subscriber<int> in = domain.join().subscriber<int>("t", lossless(1)).value();
+    Steps steps;
+    Child holder{[this] {
         const Insides insides(domain);
         verify(holds(insides->header().mutex.try_lock()));
         steps.reach(1);
         steps.await(2);
         insides->header().mutex.unlock();
-    });
-    steps.await(1);
-    return holder;
-}
-
-bool is_waited_for(const TestDomain& domain) {
-    const Insides insides(domain);
-    for (detail::u32 slot = 0; slot < insides->participant_count(); ++slot) {
-        const detail::u32 stage = insides->participant(slot).lock_stage.load();
-        if (stage == static_cast<detail::u32>(detail::LockStage::at_mutex)) return true;
-    }
-    return false;
-}
+    }};
+};
 
 }  // namespace
 
@@ -93,14 +88,11 @@ TEST_CASE("on every system a wait for a mutex lasts until its deadline") {
     SKIP_UNLESS_OLD_SYSTEMS();
     const System system = GENERATE(System::this_one, System::glibc_2_31, System::linux_4_9);
     CAPTURE(system);
-    const QuietDomain domain(pools({{64, 4}}));
-    const auto host = domain.join();
-    const Steps steps;
-    const Child holder = hold_the_registry(domain, steps);
+    const HeldRegistry held;
     CHECK(Child([&] {
               become(system);
               const detail::Deadline deadline = detail::deadline_after(30ms);
-              verify(Insides(domain)->header().mutex.lock(deadline) ==
+              verify(Insides(held.domain)->header().mutex.lock(deadline) ==
                      detail::RobustMutex::Outcome::busy);
               verify(detail::has_passed(deadline));
           }).succeeds());
@@ -111,19 +103,19 @@ TEST_CASE("on every system an endpoint is made once the registry's holder lets g
     const System system = GENERATE(System::this_one, System::glibc_2_31, System::linux_4_9);
     const bool dies = GENERATE(false, true);
     CAPTURE(system, dies);
-    const QuietDomain domain(pools({{64, 4}}));
-    auto in = must(domain.join().subscriber<int>("t", lossless(1)));
-    const Steps steps;
-    Child holder = hold_the_registry(domain, steps);
+    HeldRegistry held;
     Child maker([&] {
         become(system);
-        domain.join().publisher<int>("t").value().publish(7).value();
+        held.domain.join().publisher<int>("t").value().publish(7).value();
     });
-    REQUIRE(eventually([&] { return is_waited_for(domain) && is_asleep(maker.pid()); }));
-    if (dies) holder.kill();
-    steps.reach(2);
+    REQUIRE(eventually([&] {
+        return Insides(held.domain).someone_is(detail::LockStage::at_mutex) &&
+               is_asleep(maker.pid());
+    }));
+    if (dies) held.holder.kill();
+    held.let_go();
     CHECK(maker.succeeds());
-    CHECK(*must(in.take()) == 7);
+    CHECK(*must(held.in.take()) == 7);
 }
 
 TEST_CASE("on every system the registry's holder runs at the priority of its waiter") {
@@ -131,18 +123,15 @@ TEST_CASE("on every system the registry's holder runs at the priority of its wai
     SKIP_UNLESS(may_run_at(30), "needs the right to real-time priorities");
     const System system = GENERATE(System::this_one, System::glibc_2_31, System::linux_4_9);
     CAPTURE(system);
-    const QuietDomain domain(pools({{64, 4}}));
-    const auto host = domain.join();
-    const Steps steps;
-    const Child holder = hold_the_registry(domain, steps);
-    REQUIRE(effective_priority(holder.pid()) == 0);
+    const HeldRegistry held;
+    REQUIRE(effective_priority(held.holder.pid()) == 0);
     Child maker([&] {
         become(system);
         verify(run_at(30));
-        domain.join().publisher<int>("t").value();
+        held.domain.join().publisher<int>("t").value();
     });
-    CHECK(eventually([&] { return effective_priority(holder.pid()) == 30; }));
-    steps.reach(2);
+    CHECK(eventually([&] { return effective_priority(held.holder.pid()) == 30; }));
+    held.let_go();
     CHECK(maker.succeeds());
 }
 

@@ -20,10 +20,10 @@ public:
     detail::Channel channel(detail::u32 index) const { return tables().channels[index]; }
     detail::Subscription subscriber(detail::u32 index) const { return tables().subscribers[index]; }
 
-    bool someone_holds_the_mutex() const {
+    bool someone_holds_the_mutex() const { return someone_is(detail::LockStage::holding); }
+    bool someone_is(detail::LockStage stage) const {
         for (detail::u32 slot = 0; slot < registry_->participant_count(); ++slot) {
-            if (registry_->participant(slot).lock_stage.load() ==
-                static_cast<detail::u32>(detail::LockStage::holding)) {
+            if (registry_->participant(slot).lock_stage.load() == static_cast<detail::u32>(stage)) {
                 return true;
             }
         }

@@ -113,7 +113,7 @@ private:
 
 /// Whether the thread is blocked in the kernel.
 bool is_asleep(pid_t thread);
-/// How often this thread has been so far.
+/// How often this thread has blocked in the kernel so far.
 long sleeps_of_this_thread();
 
 /// Gives this thread a real-time priority. False without the right.

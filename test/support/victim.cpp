@@ -119,9 +119,7 @@ Victim::Victim(const std::function<void(const Script&)>& body) : child_([&] { bo
 
 Victim::OneCore::OneCore() {
     sched_getaffinity(0, sizeof before_, &before_);
-    cpu_set_t one{};
-    CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one);
-    sched_setaffinity(0, sizeof one, &one);
+    keep_to_one_core();
 }
 
 void Victim::advance(int request, bool may_sleep) const {
