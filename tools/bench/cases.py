@@ -54,22 +54,28 @@ class Cell:
     contender: str
 
 
-# The floor has neither a payload size nor a queue.
+# The floor has no queue.
 TRANSPORTS = ("floe", "iceoryx", "fastdds-sharing", "fastdds-shm", "socket", "tcp")
 ALL = ("floor", *TRANSPORTS)
 CYCLONE = ("cyclone-udp", "cyclone-iceoryx", "cyclone-floe")
 FLOE = ("floe",)
 BESIDE_ICEORYX = ("floe", "iceoryx")
+BESIDE_FLOOR = ("floe", "floor")
 
 LOSSLESS = {"lossless": 1, "depth": 256}
 CROWD = {"others": 500, "topics": 4}
 
 
 def _poll(size: int) -> Case:
-    title = f"Polling, {SIZES[size]}, one way"
     if size == 64:
-        return Case("poll", title, ALL)
+        return Case("poll", "Polling, 64 B, one way", (*ALL, "spsc"))
+    title = f"Polling, {SIZES[size]}, counter only"
     return Case(f"poll-{_short(size)}", title, TRANSPORTS, size=size)
+
+
+def _whole(name: str, label: str, size: int) -> Case:
+    title = f"Polling, {label}, every byte"
+    return Case(name, title, (*BESIDE_FLOOR, "iceoryx"), size=size, settings={"whole": 1})
 
 
 def _cyclone(
@@ -133,12 +139,15 @@ DISTRIBUTION = Case("poll-p99", "Polling, 64 B, 99th percentile", ALL, "percenti
 
 CASES = (
     *SWEEP,
+    _whole("whole-1kb", "1 kB", 1024),
+    _whole("whole-64kb", "64 kB", 64_000),
+    _whole("whole-6mb", "6 MB", FRAME_1080P),
     DISTRIBUTION,
     Case("sleep", "Sleeping, one core, one way", ALL, one_core=True, settings={"sleeping": 1}),
     Case(
         "stream",
         "Lossless stream, 64 B",
-        TRANSPORTS,
+        (*TRANSPORTS, "spsc"),
         measure="stream",
         figure="per_second",
         unit="/s",
@@ -172,6 +181,14 @@ CASES = (
         measure="publish",
         settings={"subscribers": 32},
     ),
+    Case(
+        "fan-out",
+        "Loan and publish, 32 sleeping subscribers",
+        BESIDE_FLOOR,
+        measure="fan-out",
+        settings={"subscribers": 32, "sleeping": 1},
+    ),
+    Case("topic-memory", "/dev/shm for a 64 B topic at depth 8", FLOE, "topic-memory", "bytes", "B"),
     Case(
         "memory",
         "/dev/shm resident, one pair",

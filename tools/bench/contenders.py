@@ -124,7 +124,14 @@ CONTENDERS = (
         "floor",
         "Hardware floor",
         "floor",
-        "a bare flag and a payload in two cache lines; a bare futex for sleeping.",
+        "a bare flag and a payload in two cache lines, or one buffer for a longer payload; a bare "
+        "futex for sleeping.",
+    ),
+    Contender(
+        "spsc",
+        "Boost spsc_queue",
+        "spsc",
+        "boost::lockfree::spsc_queue in shared memory. It copies each message in.",
     ),
     Contender(
         "iceoryx",
@@ -174,7 +181,7 @@ CONTENDERS = (
         "cyclone-floe",
         "Cyclone DDS over floe",
         "cyclone",
-        "the same on floe's drop-in, with no daemon. Its listener polls in a quick exchange.",
+        "the same on floe's drop-in, with no daemon.",
         {"zero_copy": 1, "on_floe": 1},
     ),
 )

@@ -103,7 +103,7 @@ public:
         void send(std::uint64_t counter) {
             void* sample = own_sample_.data();
             if (own_sample_.empty()) checked(dds_loan_sample(writer_, &sample), "dds_loan_sample");
-            std::memcpy(sample, &counter, sizeof counter);
+            fill(sample, counter);
             checked(dds_write(writer_, sample), "dds_write");
         }
 
@@ -155,7 +155,9 @@ public:
             if (zero_copy_) {
                 counter = counter_in(sample->iox_chunk);
             } else {
-                ddsi_serdata_to_ser(sample, cdr_header, sizeof counter, &counter);
+                Message start{};
+                ddsi_serdata_to_ser(sample, cdr_header, sizeof start, &start);
+                counter = counter_in(&start);
             }
             ddsi_serdata_unref(sample);
             return true;

@@ -113,7 +113,7 @@ public:
         void send(std::uint64_t counter) {
             void* sample = nullptr;
             check(writer_.loan_sample(sample), "loan_sample");
-            std::memcpy(sample, &counter, sizeof counter);
+            fill(sample, counter);
             // A full history refuses the sample, which stays on loan.
             Code code = Code::RETCODE_TIMEOUT;
             while (code == Code::RETCODE_TIMEOUT) code = writer_.write(sample, dds::HANDLE_NIL);

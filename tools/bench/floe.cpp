@@ -11,7 +11,7 @@
 namespace bench {
 namespace {
 
-/// `measure_stream` with `publish_batch` and `take_batch`. Every counter is written and checked.
+/// `measure_stream` with `publish_batch` and `take_batch`.
 Figures measure_batches(Floe& contender, Pair& pair, const Settings& settings) {
     constexpr std::size_t batch = 64;
     const floe::Participant& participant = contender.participant();
@@ -24,7 +24,7 @@ Figures measure_batches(Floe& contender, Pair& pair, const Settings& settings) {
         for (int series = 0; series < 2; ++series) {
             for (bool last = false; !last;) {
                 const auto taken = subscriber.take_batch(batch, [&](const Message& message) {
-                    last = check_counter(message.counter, ++count);
+                    last = check_counter(counter_in(&message), ++count);
                 });
                 if (taken) continue;
                 expect(taken.error(), floe::Errc::empty);
@@ -41,7 +41,7 @@ Figures measure_batches(Floe& contender, Pair& pair, const Settings& settings) {
         for (const std::uint64_t end = count + messages; count < end;) {
             const auto sent = publisher.publish_batch(
                 std::min<std::uint64_t>(batch, end - count),
-                [&](std::size_t index, Message& one) { one.counter = (count + index + 1) | mark; });
+                [&](std::size_t index, Message& one) { fill(&one, (count + index + 1) | mark); });
             if (sent) {
                 count += *sent;
             } else {
@@ -73,6 +73,8 @@ int main(int argc, char** argv) {
                       {"start-up", measure_start_up<Floe>},
                       {"domain", measure_domain},
                       {"idle", measure_idle},
+                      {"topic-memory", measure_topic_memory},
+                      {"fan-out", in_pair<Floe, measure_fan_out<Floe>>},
                       {"full-pool", measure_full_pool},
                       {"newcomer", play_newcomer<Floe>},
                       {"bystander", play_bystander},

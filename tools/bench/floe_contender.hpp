@@ -2,10 +2,8 @@
 
 // floe as a user gets it: the public API of the shared library, with default options.
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -14,12 +12,6 @@
 #include "harness.hpp"
 
 namespace bench {
-
-/// The 64-byte payload, where a call needs a type of fixed size.
-struct Message {
-    std::uint64_t counter;
-    std::array<std::byte, 56> rest;
-};
 
 inline void expect(const floe::Error& error, floe::Errc harmless) {
     if (error.code() != harmless) fail(error.message());
@@ -49,7 +41,7 @@ public:
 
         void send(std::uint64_t counter) {
             auto loan = publisher_.loan(bytes_);
-            std::memcpy(loan->data(), &counter, sizeof counter);
+            fill(loan->data(), counter);
             // A busy machine can hold the reader up for longer than the default `max_block`.
             while (true) {
                 // NOLINTNEXTLINE(bugprone-use-after-move): a failed publish leaves the loan here.
@@ -124,11 +116,11 @@ public:
 
         std::uint64_t call(std::uint64_t counter) {
             auto loan = client_.loan();
-            (*loan)->counter = counter;
+            fill(loan->data(), counter);
             auto pending = client_.send(std::move(*loan));
             for (;; relax()) {
                 const auto response = pending->take();
-                if (response) return (*response)->counter;
+                if (response) return counter_in(response->data());
                 expect(response.error(), floe::Errc::empty);
             }
         }
@@ -149,9 +141,9 @@ public:
                     expect(request.error(), floe::Errc::empty);
                     continue;
                 }
-                const std::uint64_t counter = (*request)->counter;
+                const std::uint64_t counter = counter_in(request->data());
                 auto loan = server_.loan(*request);
-                (*loan)->counter = counter;
+                fill(loan->data(), counter);
                 server_.respond(std::move(*loan)).value();
                 return counter;
             }

@@ -149,7 +149,7 @@ inline std::pair<bool, std::uint64_t> traces_of_victim(const floe::Participant& 
 }
 
 /// From a SIGKILL until the victim's entry and endpoints are gone and its chunks are free. The
-/// survivor only looks, so it is the heartbeat that finds the death.
+/// survivor only looks, so it is a background thread that finds the death.
 inline Figures time_clean_up(const Settings& settings) {
     const auto survivor = floe::Participant::join("survivor").value();
     auto publisher = survivor.publisher<Evidence>("to-victim").value();
@@ -176,7 +176,7 @@ inline Figures time_clean_up(const Settings& settings) {
         while (publisher.subscriber_count() != 0 || reader.publisher_count() != 0 ||
                traces_of_victim(survivor) != std::pair<bool, std::uint64_t>(false, 0)) {
             if (Clock::now() - start > settings.limit / 2) fail("nobody cleaned up");
-            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+            std::this_thread::sleep_for(std::chrono::microseconds(200));
         }
         times.push_back(nanoseconds(Clock::now() - start));
     }
@@ -198,13 +198,40 @@ inline Figures measure_domain(const Settings& settings) {
     return in_pair<Floe, measure_pair_in_domain>(settings);
 }
 
+/// What each further topic adds to /dev/shm, once its samples have been round every ring and pool.
+inline Figures measure_topic_memory(const Settings& settings) {
+    constexpr std::size_t topics = 200;
+    constexpr std::uint64_t samples = 3000;
+    const auto participant = floe::Participant::join("topics").value();
+    const double before = shared_memory_in_use();
+    std::vector<std::pair<floe::Publisher<Message>, floe::Subscriber<Message>>> pairs;
+    while (pairs.size() < topics) {
+        const std::string topic = numbered_topic(pairs.size());
+        auto publisher = participant.publisher<Message>(topic).value();
+        pairs.emplace_back(
+            std::move(publisher),
+            participant.subscriber<Message>(topic, floe::keep_latest(settings.depth)).value());
+    }
+    for (std::uint64_t counter = 1; counter <= samples; ++counter) {
+        for (auto& [publisher, subscriber] : pairs) {
+            publisher.publish_with([&](Message& message) { fill(&message, counter); }).value();
+            const auto sample = subscriber.take().value();
+            check_counter(counter_in(sample.data()), counter);
+        }
+    }
+    return {{"bytes", (shared_memory_in_use() - before) / topics}};
+}
+
+/// The least payload of whole cache lines that always takes a chunk.
+using Chunkful = std::array<Message, 2>;
+
 /// A topic whose unread samples keep chunks in use.
 class Backlog {
 public:
     Backlog(const floe::Participant& participant, const std::string& topic)
-        : publisher_(participant.publisher<Message>(topic).value()),
+        : publisher_(participant.publisher<Chunkful>(topic).value()),
           subscriber_(
-              participant.subscriber<Message>(topic, floe::lossless(floe::max_depth)).value()) {}
+              participant.subscriber<Chunkful>(topic, floe::lossless(floe::max_depth)).value()) {}
 
     bool is_empty() const { return sent_ == taken_; }
     bool is_full() const { return sent_ - taken_ == floe::max_depth; }
@@ -216,16 +243,19 @@ public:
             expect(loan.error(), floe::Errc::pool_exhausted);
             return false;
         }
-        (*loan)->counter = ++sent_;
+        fill(loan->data(), ++sent_);
         publisher_.publish(std::move(*loan)).value();
         return true;
     }
 
-    void pop() { check_counter((*subscriber_.take().value()).counter, ++taken_); }
+    void pop() {
+        const auto sample = subscriber_.take().value();
+        check_counter(counter_in(sample.data()), ++taken_);
+    }
 
 private:
-    floe::Publisher<Message> publisher_;
-    floe::Subscriber<Message> subscriber_;
+    floe::Publisher<Chunkful> publisher_;
+    floe::Subscriber<Chunkful> subscriber_;
     std::uint64_t sent_ = 0;
     std::uint64_t taken_ = 0;
 };
@@ -240,7 +270,7 @@ inline Figures measure_full_pool(const Settings& settings) {
         fail("chunks must be from 2000 to 1023999");
     }
     floe::ParticipantOptions options;
-    options.config.emplace().segments.emplace_back().pools = {{sizeof(Message), settings.chunks}};
+    options.config.emplace().segments.emplace_back().pools = {{sizeof(Chunkful), settings.chunks}};
     const auto participant = floe::Participant::join("hoarder", options).value();
     std::deque<Backlog> backlogs;
     while (backlogs.size() < topics) {

@@ -1,5 +1,6 @@
 // What the hardware and the kernel charge for a hand-over, with no library: a flag in one cache
-// line and the payload in another. Nothing holds the writer back, so it is for round trips only.
+// line and the payload in another. A longer payload has one buffer for each direction. Nothing
+// holds the writer back, so it is for round trips only.
 
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -7,10 +8,11 @@
 
 #include <array>
 #include <atomic>
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 
-#include "harness.hpp"
+#include "measures.hpp"
 
 namespace bench {
 namespace {
@@ -18,7 +20,7 @@ namespace {
 struct alignas(256) Mailbox {
     /// The number of messages so far times two, plus `asleep`.
     alignas(64) std::atomic<std::uint32_t> flag{0};
-    alignas(64) std::uint64_t payload = 0;
+    alignas(64) Message payload{};
 };
 
 constexpr std::uint32_t asleep = 1;
@@ -33,10 +35,11 @@ class Position {
 public:
     // The stride is odd to reach every mailbox, and long to keep the hardware prefetcher from
     // taking lines early. On one core no line moves, and staying in one mailbox is fastest.
-    Position(Mailboxes& mailboxes, bool sleeping)
-        : mailboxes_(mailboxes), stride_(sleeping ? 0 : 23) {}
+    Position(Mailboxes& mailboxes, void* buffer, bool sleeping)
+        : mailboxes_(mailboxes), buffer_(buffer), stride_(sleeping ? 0 : 23) {}
 
     Mailbox& mailbox() const { return mailboxes_[index_]; }
+    void* payload() const { return buffer_ != nullptr ? buffer_ : &mailbox().payload; }
     /// The flag that announces the next message.
     std::uint32_t flag() const { return flag_; }
 
@@ -47,6 +50,7 @@ public:
 
 private:
     Mailboxes& mailboxes_;
+    void* buffer_;  ///< For a payload that does not fit a mailbox.
     std::size_t stride_;
     std::size_t index_ = 0;
     std::uint32_t flag_ = one_message;
@@ -58,7 +62,10 @@ void futex(std::atomic<std::uint32_t>& word, int operation, std::uint32_t value)
 
 class Floor {
 public:
-    explicit Floor(const Settings& settings) : sleeping_(settings.sleeping) {}
+    explicit Floor(const Settings& settings) : sleeping_(settings.sleeping) {
+        if (settings.bytes <= sizeof(Message)) return;
+        for (void*& buffer : buffers_) buffer = share_across_fork(settings.bytes);
+    }
 
     void join(Side /*side*/) {}
 
@@ -72,15 +79,15 @@ public:
         void send(std::uint64_t counter) {
             Mailbox& mailbox = position_.mailbox();
             const std::uint32_t flag = position_.flag();
+            fill(position_.payload(), counter);
             position_.advance();
-            mailbox.payload = counter;
             // Either release pairs with the reader's acquire of the flag.
             if (!sleeping_) {
                 mailbox.flag.store(flag, std::memory_order_release);
             } else if ((mailbox.flag.exchange(flag, std::memory_order_release) & asleep) != 0) {
                 // On one core the reader is often preempted before it sleeps. A good library
                 // skips the wake then, so the floor must too.
-                futex(mailbox.flag, FUTEX_WAKE, 1);
+                futex(mailbox.flag, FUTEX_WAKE, INT_MAX);
             }
         }
 
@@ -97,12 +104,14 @@ public:
 
         bool poll(std::uint64_t& counter) {
             const Mailbox& mailbox = position_.mailbox();
+            const void* payload = position_.payload();
             // So that the two cache misses overlap, instead of following each other.
             __builtin_prefetch(&mailbox.payload);
             // Pairs with the writer's release of the flag.
-            if (mailbox.flag.load(std::memory_order_acquire) != position_.flag()) return false;
+            const std::uint32_t flag = mailbox.flag.load(std::memory_order_acquire);
+            if ((flag & ~asleep) != position_.flag()) return false;
             position_.advance();
-            counter = mailbox.payload;
+            counter = counter_in(payload);
             return true;
         }
 
@@ -127,9 +136,13 @@ public:
 private:
     using Routes = std::array<Mailboxes, 2>;
 
-    Position start(Route route) { return {routes_[static_cast<std::size_t>(route)], sleeping_}; }
+    Position start(Route route) {
+        const auto index = static_cast<std::size_t>(route);
+        return {routes_[index], buffers_[index], sleeping_};
+    }
 
     Routes& routes_ = make_shared_across_fork<Routes>();
+    std::array<void*, 2> buffers_{};
     bool sleeping_;
 };
 
@@ -137,5 +150,6 @@ private:
 }  // namespace bench
 
 int main(int argc, char** argv) {
-    return bench::run<bench::Floor>(argc, argv);
+    using namespace bench;
+    return run<Floor>(argc, argv, {{"fan-out", in_pair<Floor, measure_fan_out<Floor>>}});
 }

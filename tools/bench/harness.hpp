@@ -183,7 +183,14 @@ Figures measure_camera(Contender& contender, Pair& pair, const Settings& setting
     return stream(reader, [&] { check_counter(reader.wait(), ++count); });
 }
 
-/// What all of /dev/shm holds, unlinked files included, while the pair is still connected.
+/// The bytes that all of /dev/shm holds, unlinked files included.
+inline double shared_memory_in_use() {
+    struct statvfs usage = {};
+    if (statvfs("/dev/shm", &usage) != 0) fail_call("statvfs");
+    return static_cast<double>((usage.f_blocks - usage.f_bfree) * usage.f_frsize);
+}
+
+/// That, while the pair is still connected.
 template <class Contender>
 Figures measure_memory(Contender& contender, Pair& pair, const Settings& settings) {
     // Enough to go round any ring many times, so that lazily committed pages count.
@@ -194,9 +201,7 @@ Figures measure_memory(Contender& contender, Pair& pair, const Settings& setting
         return {};
     }
     for (int left = round_trips; left > 0; --left) link.round_trip(left == 1);
-    struct statvfs usage = {};
-    if (statvfs("/dev/shm", &usage) != 0) fail_call("statvfs");
-    return {{"bytes", static_cast<double>((usage.f_blocks - usage.f_bfree) * usage.f_frsize)}};
+    return {{"bytes", shared_memory_in_use()}};
 }
 
 inline void print(const Figures& figures) {
@@ -239,6 +244,8 @@ int run(int argc, char** argv, Measures measures = {}) {
         {"memory", in_pair<Contender, measure_memory<Contender>>},
     });
     const Settings settings = parse_settings(argc, argv);
+    touched_lines =
+        settings.whole || settings.bytes == sizeof(Message) ? settings.bytes / sizeof(Message) : 0;
     const auto measure = measures.find(settings.measure);
     if (measure == measures.end()) fail("unknown measure: " + settings.measure);
     const Figures figures = measure->second(settings);

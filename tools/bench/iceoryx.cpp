@@ -50,7 +50,7 @@ public:
         void send(std::uint64_t counter) {
             auto loan = publisher_.loan(bytes_);
             if (loan.has_error()) fail_with("loan", loan.get_error());
-            std::memcpy(loan.value(), &counter, sizeof counter);
+            fill(loan.value(), counter);
             publisher_.publish(loan.value());
         }
 
@@ -147,7 +147,7 @@ public:
         std::uint64_t call(std::uint64_t counter) {
             auto loan = client_.loan(bytes_, alignof(std::uint64_t));
             if (loan.has_error()) fail_with("loan", loan.get_error());
-            std::memcpy(loan.value(), &counter, sizeof counter);
+            fill(loan.value(), counter);
             const auto sent = client_.send(loan.value());
             if (sent.has_error()) fail_with("send", sent.get_error());
             const void* response =
@@ -173,7 +173,7 @@ public:
             auto loan = server_.loan(iox::popo::RequestHeader::fromPayload(request), bytes_,
                                      alignof(std::uint64_t));
             if (loan.has_error()) fail_with("loan", loan.get_error());
-            std::memcpy(loan.value(), &counter, sizeof counter);
+            fill(loan.value(), counter);
             const auto sent = server_.send(loan.value());
             if (sent.has_error()) fail_with("send", sent.get_error());
             server_.releaseRequest(request);

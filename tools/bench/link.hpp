@@ -16,12 +16,12 @@
 
 #include <chrono>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <thread>
 
 #include "fail.hpp"
 #include "pair.hpp"
+#include "payload.hpp"
 #include "settings.hpp"
 
 namespace bench {
@@ -46,12 +46,6 @@ inline constexpr std::uint64_t last_mark = std::uint64_t{1} << 63;
 inline bool check_counter(std::uint64_t counter, std::uint64_t expected) {
     if ((counter & ~last_mark) != expected) fail_counter(counter & ~last_mark, expected);
     return (counter & last_mark) != 0;
-}
-
-inline std::uint64_t counter_in(const void* payload) {
-    std::uint64_t counter = 0;
-    std::memcpy(&counter, payload, sizeof counter);
-    return counter;
 }
 
 /// Between two polls. It is the same for every contender, and the floor is faster with it.

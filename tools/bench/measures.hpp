@@ -12,8 +12,10 @@
 //   Server(Contender&)                    std::uint64_t serve(), which polls for one request, and
 //                                         responds with its counter
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
+#include <thread>
 #include <vector>
 
 #include "child.hpp"
@@ -81,6 +83,41 @@ Figures measure_wait(Contender& contender, Pair& pair, const Settings& settings)
     check_counter(selector.wait(), count);
     pair.meet();  // Measured.
     return {{"hand_over_ns", trip / 2}, {"ready_ns", ready}};
+}
+
+/// What one message costs its writer when each of its readers is a thread that sleeps.
+template <class Contender>
+Figures measure_fan_out(Contender& contender, Pair& pair, const Settings& settings) {
+    if (!pair.leads()) {
+        std::deque<typename Contender::Reader> readers;
+        std::vector<std::thread> threads;
+        std::atomic<std::uint32_t> received{0};
+        while (readers.size() < settings.subscribers) {
+            threads.emplace_back([&, &reader = readers.emplace_back(contender, Route::out)] {
+                std::uint64_t count = 0;
+                for (bool last = false; !last;) {
+                    last = check_counter(reader.wait(), ++count);
+                    if (++received % settings.subscribers == 0) pair.meet();  // Received by all.
+                }
+            });
+        }
+        pair.meet();  // Subscribed.
+        for (std::thread& thread : threads) thread.join();
+        return {};
+    }
+    typename Contender::Writer writer(contender, Route::out);
+    pair.meet();  // Subscribed.
+    std::vector<double> times;
+    const auto end = Clock::now() + settings.length;
+    for (bool last = false; !last;) {
+        last = times.size() >= 15 && Clock::now() >= end;
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));  // So that all are asleep again.
+        const auto start = Clock::now();
+        writer.send((times.size() + 1) | (last ? last_mark : 0));
+        times.push_back(nanoseconds(Clock::now() - start));
+        pair.meet();  // Received by all.
+    }
+    return {{"median_ns", quantile(times, 0.5)}};
 }
 
 /// What the writer of `measure_start_up` keeps for each newcomer.

@@ -20,6 +20,7 @@ bench_contenders = {
   'floor': [],
   'iceoryx': [iceoryx_dep],
   'socket': [],
+  'spsc': [boost_headers],
 }
 foreach name, libraries : bench_contenders
   executable(

@@ -27,13 +27,16 @@ inline const char* name_of(Side side) {
     return side == Side::leader ? "leader" : "follower";
 }
 
-/// A `T` that the processes forked afterwards share. It lasts as long as they do.
+/// Memory that the processes forked afterwards share. It lasts as long as they do.
+inline void* share_across_fork(std::size_t bytes) {
+    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) fail_call("mmap");
+    return memory;
+}
+
 template <class T>
 T& make_shared_across_fork() {
-    void* memory =
-        mmap(nullptr, sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) fail_call("mmap");
-    return *::new (memory) T();
+    return *::new (share_across_fork(sizeof(T))) T();
 }
 
 class Pair {

@@ -97,7 +97,7 @@ def as_text(results: Results) -> str:
         f"{machine.build_type} build\n"
         f"Medians over {results.rounds} interleaved round{'s' if results.rounds > 1 else ''}. "
         "One way is half a round trip. Ratios are taken within each round.\n"
-        "Only a counter in each payload is written and checked. CPU is in percent of one core."
+        "All 64 bytes of a small payload are written and read. CPU is in percent of one core."
     )
     remarks = "\n".join(_remarks(results))
     figures = (_figures_table(results, cyclone) for cyclone in (False, True))

@@ -57,9 +57,7 @@ class Results:
         for target in TARGETS:
             rounds = self.values(target.cell)
             if target.base is not None:
-                bases = self.values(target.base)
-                if target.base_as_rate:
-                    bases = [1e9 / base for base in bases]
+                bases = [base * target.trips for base in self.values(target.base)]
                 rounds = [value / base for value, base in zip(rounds, bases)]
             if rounds:
                 verdicts.append(Verdict(target, rounds))

@@ -15,13 +15,14 @@ namespace bench {
 struct Settings {
     std::string measure;
     std::size_t bytes = 64;         ///< Of each message. The counter is its first eight.
+    bool whole = false;             ///< Whether all bytes are written and read. 64 always are.
     bool sleeping = false;          ///< Whether a reader sleeps instead of polling.
     bool lossless = false;          ///< Whether a full queue holds the writer back.
     bool zero_copy = false;         ///< For a DDS: data-sharing, or shared memory instead of UDP.
     bool on_floe = false;           ///< For Cyclone: whether floe must be what carries its data.
     bool tcp = false;               ///< For a socket.
     std::uint32_t depth = 8;        ///< Of the queue.
-    std::uint32_t subscribers = 1;  ///< For `publish`.
+    std::uint32_t subscribers = 1;  ///< For `publish` and `fan-out`.
     std::uint32_t sources = 1;      ///< For `wait`.
     std::uint32_t history = 0;      ///< Messages that a writer keeps for a later reader.
     std::uint32_t others = 0;       ///< Further participants in the domain.
@@ -51,6 +52,8 @@ inline void apply(Settings& settings, std::string_view argument) {
 
     if (name == "bytes" && number >= sizeof(std::uint64_t)) {
         settings.bytes = number;
+    } else if (name == "whole") {
+        settings.whole = number != 0;
     } else if (name == "sleeping") {
         settings.sleeping = number != 0;
     } else if (name == "lossless") {

@@ -95,7 +95,7 @@ public:
         bool connected() const { return true; }
 
         void send(std::uint64_t counter) {
-            std::memcpy(message_.data(), &counter, sizeof counter);
+            fill(message_.data(), counter);
             for (std::size_t done = 0; done < message_.size();) {
                 done +=
                     moved(::send(socket_, &message_[done], message_.size() - done, flags_), "send");

@@ -23,12 +23,15 @@ class Target:
     base: Cell | None
     bound: float
     relation: Relation = Relation.AT_MOST
-    base_as_rate: bool = False  # Turns a base in nanoseconds into times a second.
+    trips: int = 1  # The base counts this many times.
 
     def is_met_by(self, value: float) -> bool:
         if value == self.bound:
             return self.relation is not Relation.UNDER
         return (value > self.bound) == (self.relation is Relation.AT_LEAST)
+
+
+FLOOR = Cell("poll", "floor")
 
 
 def _floe(case: str) -> Cell:
@@ -48,36 +51,30 @@ def _idle(title: str, case: str) -> Target:
 
 
 def _rate(title: str, case: str, bound: float) -> Target:
-    return Target(title, _floe(case), Cell("stream", "iceoryx"), bound, Relation.AT_LEAST)
-
-
-def _cyclone(title: str, case: str) -> Target:
-    return Target(title, Cell(case, "cyclone-floe"), Cell(case, "cyclone-iceoryx"), 1)
+    return Target(title, _floe(case), Cell("stream", "spsc"), bound, Relation.AT_LEAST)
 
 
 TARGETS = (
-    _beside("Polling, 64 B, against the floor", "poll", "floor", 1.5),
+    _beside("Polling, 64 B, against the floor", "poll", "floor", 1.2),
     _beside("Polling, 64 B, against iceoryx", "poll", "iceoryx", 1 / 5),
     _beside("Its 99th percentile, against the floor's", "poll-p99", "floor", 2),
-    _flat("Polling, 6 MB, against 64 B", "poll-6mb", "poll", 1.25),
-    _flat("Polling, 26 MB, against 64 B", "poll-26mb", "poll", 1.25),
+    Target("Polling, 6 MB, counter only, against the floor", _floe("poll-6mb"), FLOOR, 1.75),
+    _beside("Every byte of 1 kB, against bare shared memory", "whole-1kb", "floor", 1.3),
+    _beside("The same of 64 kB", "whole-64kb", "floor", 1.1),
+    _beside("The same of 6 MB", "whole-6mb", "floor", 1.1),
     _beside("Sleeping, against a bare futex", "sleep", "floor", 1.15),
+    _beside("Waking 32, against one FUTEX_WAKE of 32", "fan-out", "floor", 2),
+    _rate("Lossless stream, against spsc_queue", "stream", 0.6),
+    _rate("The same in batches", "batches", 1),
     Target(
-        "Lossless stream, messages in one floor latency",
-        _floe("stream"),
-        Cell("poll", "floor"),
-        3,
-        Relation.AT_LEAST,
-        base_as_rate=True,
+        "Request and response, against the floor's round trip", _floe("call"), FLOOR, 1.5, trips=2
     ),
-    _rate("Lossless stream, against iceoryx", "stream", 35),
-    _rate("The same in batches, against iceoryx", "batches", 100),
-    _flat("Request and response, against one way", "call", "poll", 2.5),
     _flat("Wait with 1 of 256 ready, against 1 of 1", "wait-256", "wait-1", 1.5),
     _flat("Woken by 1 of 256, against 1 of 1", "wake-256", "wake-1", 1.5),
     _beside("Process start to first sample, against iceoryx", "start-up", "iceoryx", 0.5),
     _flat("Publish to 32 subscribers, against 1", "publish-32", "publish-1", 1.3),
     Target("/dev/shm resident, one pair", _floe("memory"), None, 1_000_000),
+    Target("/dev/shm for a 64 B topic at depth 8", _floe("topic-memory"), None, 32_000),
     _flat("Polling among 500, against an empty domain", "crowd-poll", "empty-poll", 1.1),
     _flat("Creating a publisher there", "crowd-publisher", "empty-publisher", 3),
     _flat("Creating a subscriber there", "crowd-subscriber", "empty-subscriber", 3),
@@ -88,11 +85,6 @@ TARGETS = (
     # A scan on each loan would give about 100, and none about 1. This is midway between. It
     # is the mean, because the median would hide a scan on every third loan.
     _flat("Mean loan, 1,000,000 chunks against 10,000", "pool-1m-mean", "pool-10k-mean", 10),
-    Target("SIGKILL to clean-up, one survivor, worst", _floe("empty-kill-worst"), None, 300e6),
-    Target("SIGKILL to clean-up among 500, worst", _floe("crowd-kill-worst"), None, 300e6),
-    _cyclone("Cyclone round trip, 64 B, against iceoryx", "cyclone-64b"),
-    _cyclone("Cyclone round trip, 1 MB, against iceoryx", "cyclone-1mb"),
-    _cyclone("Cyclone round trip, readers sleeping, against iceoryx", "cyclone-sleep"),
-    _cyclone("Cyclone round trip after 1 ms, against iceoryx", "cyclone-paced"),
-    _cyclone("The same with readers sleeping", "cyclone-paced-sleep"),
+    Target("SIGKILL to clean-up, one survivor, worst", _floe("empty-kill-worst"), None, 10e6),
+    Target("SIGKILL to clean-up among 500, worst", _floe("crowd-kill-worst"), None, 10e6),
 )
