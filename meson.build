@@ -36,7 +36,7 @@ install_subdir('include/floe', install_dir: get_option('includedir'))
 subdir('lib')
 # An application that embeds floe gets the drop-in only if it asks.
 if get_option('iceoryx_c').enabled() or not meson.is_subproject()
-  subdir('lib/iceoryx_c')
+  subdir('lib/adapters/iceoryx_c')
 else
   iceoryx_c_package = dependency('', required: false)
 endif

@@ -4,23 +4,23 @@
 subdir('config')
 error_sources = files('base/error.cpp', 'base/text.cpp')
 reclaim_sources = files(
-  'channel/reach.cpp', 'channel/stock.cpp', 'channel/window.cpp', 'channel/writer.cpp',
+  'reclaim/reach.cpp', 'reclaim/chunk_cache.cpp', 'protocol/window.cpp', 'protocol/writer.cpp',
 )
-search_sources = files('channel/links.cpp', 'channel/sweep.cpp')
+search_sources = files('protocol/links.cpp', 'reclaim/sweep.cpp')
 
 # What a message passes through.
 data_path_sources = reclaim_sources + files(
   'platform/mutex.cpp',
   'platform' / platform / 'doorbell.cpp',
-  'wait/callbacks.cpp',
-  'wait/wait_set.cpp',
-  'wait/wait_set_core.cpp',
-  'endpoint/publisher_core.cpp',
-  'endpoint/subscriber_core.cpp',
-  'endpoint/subscriber_waits.cpp',
-  'service/client.cpp',
-  'service/inbox.cpp',
-  'service/server.cpp',
+  'core/wait/callbacks.cpp',
+  'core/wait/wait_set.cpp',
+  'core/wait/wait_set_core.cpp',
+  'core/topic/publisher_core.cpp',
+  'core/topic/subscriber_core.cpp',
+  'core/topic/subscriber_waits.cpp',
+  'core/service/client.cpp',
+  'core/service/inbox.cpp',
+  'core/service/server.cpp',
 )
 
 # The rest, which an optimised build compiles for size.
@@ -43,32 +43,32 @@ control_sources = error_sources + config_sources + search_sources + files(
   'platform' / platform / 'backend.cpp',
   'platform' / platform / 'domain_locks.cpp',
   'pool/segment.cpp',
-  'channel/description.cpp',
-  'registry/charter.cpp',
+  'protocol/description.cpp',
+  'registry/domain_config.cpp',
   'registry/cleanup.cpp',
   'registry/entries.cpp',
   'registry/matching.cpp',
-  'registry/membership.cpp',
+  'registry/registration.cpp',
   'registry/registry.cpp',
   'registry/registry_mutex.cpp',
   'registry/sessions.cpp',
-  'inspect/inspect.cpp',
+  'api/inspect.cpp',
   'inspect/pool_census.cpp',
   'inspect/snapshot.cpp',
-  'member/heartbeat.cpp',
-  'member/member.cpp',
-  'wait/descriptor.cpp',
-  'wait/timer.cpp',
-  'wait/trigger.cpp',
-  'wait/waitable.cpp',
-  'endpoint/arguments.cpp',
-  'endpoint/event.cpp',
-  'endpoint/loan_source.cpp',
-  'endpoint/participant.cpp',
-  'endpoint/publisher_waits.cpp',
-  'endpoint/sources.cpp',
-  'discovery/discovery.cpp',
-  'discovery/listing.cpp',
+  'core/participant/heartbeat.cpp',
+  'core/participant/participant_core.cpp',
+  'core/wait/descriptor.cpp',
+  'core/wait/timer.cpp',
+  'core/wait/trigger.cpp',
+  'core/wait/waitable.cpp',
+  'api/arguments.cpp',
+  'core/topic/event.cpp',
+  'core/topic/chunk_supply.cpp',
+  'api/participant.cpp',
+  'core/topic/publisher_waits.cpp',
+  'core/topic/feeds.cpp',
+  'core/discovery/discovery.cpp',
+  'core/discovery/listing.cpp',
 )
 
 # Only Boost's headers are used, and a recent Meson finds no Boost that lacks its libraries. Meson

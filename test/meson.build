@@ -3,7 +3,7 @@ catch2 = dependency('catch2', include_type: 'system')
 # One program for each directory.
 test_groups = {
   'base': ['containers', 'names', 'result'],
-  'channel': ['known_races'],
+  'protocol': ['known_races'],
   'config': ['config', 'load'],
   'crash': ['data_path', 'events', 'joining', 'scribble', 'storm'],
   'endpoint': ['bad_input', 'batch', 'delivery', 'handles', 'payload', 'policies', 'steady_state'],
@@ -75,7 +75,7 @@ foreach group, names : test_groups
       args: '/' + name + '_test.cpp', env: test_env, protocol: 'tap', suite: group, timeout: 1200,
       depends: get_option('tools') ? shm_inspect : [],
       # Single steps take a hundred times as long on a core that is busy with something else.
-      is_parallel: group not in ['channel', 'crash'] and name != 'priority',
+      is_parallel: group not in ['protocol', 'crash'] and name != 'priority',
     )
   endforeach
 endforeach

@@ -46,7 +46,7 @@ public:
     Participant(Participant&&) noexcept = default;
     Participant& operator=(Participant&&) noexcept = default;
     /// Empties the handle first, for a signal handler that calls `shutdown` meanwhile.
-    ~Participant() { member_.reset(); }
+    ~Participant() { core_.reset(); }
 
     /// A publisher of `T`, or of a slice `T[]`, with an optional user header. Fails with
     /// `type_mismatch` if the topic has a live publisher of another type, with `name_taken` if
@@ -152,8 +152,8 @@ public:
     void housekeep() const noexcept;
 
 private:
-    explicit Participant(std::shared_ptr<detail::Member> member) noexcept
-        : member_(std::move(member)) {}
+    explicit Participant(std::shared_ptr<detail::ParticipantCore> core) noexcept
+        : core_(std::move(core)) {}
 
     Result<detail::Endpoint<detail::PublisherCore>> open_publisher(
         const Topic& topic, const SampleType& type, bool untyped,
@@ -168,7 +168,7 @@ private:
         const Topic& service, const SampleType& in, const SampleType& out,
         const ClientOptions& options) const noexcept;
 
-    std::shared_ptr<detail::Member> member_;
+    std::shared_ptr<detail::ParticipantCore> core_;
 };
 
 }  // namespace floe

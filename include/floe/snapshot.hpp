@@ -14,7 +14,7 @@
 namespace floe {
 
 namespace detail {
-class Onlooker;
+class Inspector;
 }
 
 /// How a participant is doing, as an observer judges by its own clock.
@@ -164,7 +164,7 @@ public:
 
 private:
     std::string domain_;
-    std::unique_ptr<detail::Onlooker> onlooker_;
+    std::unique_ptr<detail::Inspector> inspector_;
 };
 
 /// The names of the domains that have any file in shared memory, alive or not. Sorted.

@@ -1,7 +1,7 @@
 #include "inspect/pool_census.hpp"
 
-#include "channel/reach.hpp"
-#include "channel/window.hpp"
+#include "protocol/window.hpp"
+#include "reclaim/reach.hpp"
 
 namespace floe::detail {
 

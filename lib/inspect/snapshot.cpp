@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "channel/reach.hpp"
-#include "channel/readiness.hpp"
 #include "inspect/pool_census.hpp"
+#include "protocol/readiness.hpp"
+#include "reclaim/reach.hpp"
 
 namespace floe::detail {
 namespace {
@@ -65,9 +65,9 @@ private:
             if (reader.subscription->lossless.load(relaxed) == 0) queue.lost += next - position;
         });
         const Description& description = channel->description;
-        const Pattern pattern = description.pattern();
+        const TopicKind pattern = description.pattern();
         if (!channel.tenancy.is_open() ||
-            (pattern != Pattern::topic && pattern != Pattern::event)) {
+            (pattern != TopicKind::topic && pattern != TopicKind::event)) {
             return;
         }
         PublisherInfo info;
@@ -78,14 +78,14 @@ private:
         info.offered = channel->withdrawn.load(acquire) == 0;
         info.published = excess(found.head, channel->first.load(acquire));
         if (const u32 segment = channel->segment.load(acquire);
-            pattern == Pattern::topic && segment < segments_.size()) {
+            pattern == TopicKind::topic && segment < segments_.size()) {
             info.segment = segments_[segment]->name();
             read_ring(channel, found.head, *segments_[segment], info);
         }
         const std::string name = description.topic.load();
         if (!channel.same_tenant()) return;
-        TopicInfo& topic = (pattern == Pattern::topic ? topics_ : events_)[name];
-        if (pattern == Pattern::topic) topic.type = info.type;
+        TopicInfo& topic = (pattern == TopicKind::topic ? topics_ : events_)[name];
+        if (pattern == TopicKind::topic) topic.type = info.type;
         topic.publishers.push_back(std::move(info));
     }
 
@@ -101,19 +101,19 @@ private:
         info.lost += subscription->lost.load(relaxed);
         for_each_pin(*subscription.entry, [&](Stamp /*pin*/) { ++info.held; });
         info.refusals = refusals_of(subscription);
-        const Pattern pattern = description.pattern();
+        const TopicKind pattern = description.pattern();
         const std::string name = description.topic.load();
         if (!subscription.same_tenant()) return;
 
-        if (pattern == Pattern::topic || pattern == Pattern::event) {
-            TopicInfo& topic = (pattern == Pattern::topic ? topics_ : events_)[name];
+        if (pattern == TopicKind::topic || pattern == TopicKind::event) {
+            TopicInfo& topic = (pattern == TopicKind::topic ? topics_ : events_)[name];
             if (!topic.type) topic.type = info.type;
             topic.subscribers.push_back(std::move(info));
-        } else if (pattern == Pattern::request || pattern == Pattern::response) {
+        } else if (pattern == TopicKind::request || pattern == TopicKind::response) {
             if (info.type) info.type->header = {};
             ServiceInfo& service = services_[name];
-            (pattern == Pattern::request ? service.server.emplace()
-                                         : service.clients.emplace_back()) = std::move(info);
+            (pattern == TopicKind::request ? service.server.emplace()
+                                           : service.clients.emplace_back()) = std::move(info);
         }
     }
 
@@ -160,7 +160,7 @@ Snapshot take_snapshot(const Registry& registry, const std::function<Liveness(u3
                              tenancy.is_open() ? liveness(slot) : Liveness::dead};
         if (cell.load() == tenancy) snapshot.participants.push_back(std::move(info));
     }
-    snapshot.config = registry.charter().config;
+    snapshot.config = registry.domain_config().config;
     Segments segments;
     for (std::size_t index = 0; index < snapshot.config.segments.size(); ++index) {
         segments.push_back(registry.make_segment(index));

@@ -51,14 +51,15 @@ public:
     virtual bool remove() = 0;
 
     /// Alone, and without waiting.
-    virtual bool try_enter_door() noexcept = 0;
+    virtual bool try_take_join_lock() noexcept = 0;
     /// Shared only if the domain had a member a moment ago.
-    virtual Admission enter_door_to_join(Deadline deadline) = 0;
-    virtual void leave_door() noexcept = 0;
+    virtual Admission take_join_lock(Deadline deadline) = 0;
+    virtual void release_join_lock() noexcept = 0;
     /// The process id of whoever is behind the door, or 0.
-    virtual std::int64_t door_holder() const noexcept = 0;
+    virtual std::int64_t join_lock_holder() const noexcept = 0;
 
-    /// Behind the door: keeps other joiners from `slot` until `leave_door`. False if one was first.
+    /// Behind the door: keeps other joiners from `slot` until `release_join_lock`. False if one was
+    /// first.
     virtual bool claim(u32 slot) noexcept = 0;
     /// Behind the door: takes the life lock of `slot`. False if another has it.
     virtual Result<bool> begin_life(u32 slot) = 0;

@@ -39,7 +39,7 @@ void watch_forks() noexcept {
 
 std::atomic<u32> fork_count{0};
 
-Birthmark::Birthmark() noexcept {
+ForkGuard::ForkGuard() noexcept {
     watch_forks();
     forks_ = fork_count.load(std::memory_order_relaxed);
 }

@@ -12,9 +12,9 @@ namespace floe::detail {
 extern std::atomic<u32> fork_count;
 
 /// Tells an object whether it is a copy that a forked child inherited.
-class Birthmark {
+class ForkGuard {
 public:
-    Birthmark() noexcept;
+    ForkGuard() noexcept;
     bool inherited() const noexcept { return forks_ != fork_count.load(std::memory_order_relaxed); }
 
 private:

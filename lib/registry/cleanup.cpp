@@ -1,7 +1,7 @@
 #include "registry/cleanup.hpp"
 
-#include "channel/readiness.hpp"
-#include "channel/ringing.hpp"
+#include "protocol/readiness.hpp"
+#include "protocol/wakeups.hpp"
 
 namespace floe::detail {
 namespace {
@@ -19,11 +19,11 @@ void release_peers(const Tables& tables, const Subscription& subscription) noexc
             return true;
         }
         channel->room.ring();
-        const Pattern pattern = channel->description.pattern();
-        if (pattern == Pattern::request) {
+        const TopicKind pattern = channel->description.pattern();
+        if (pattern == TopicKind::request) {
             const Subscription client = tables.subscribers[channel->client.load(acquire)];
             if (client) notify(tables, client);
-        } else if (pattern == Pattern::response && channel.tenancy.is_open() &&
+        } else if (pattern == TopicKind::response && channel.tenancy.is_open() &&
                    channel.tenancy.generation() == state.generation() &&
                    channel->lease.revoke(state.generation())) {
             close_responses(channel);
@@ -59,7 +59,7 @@ void close_own(const Tables& tables, const Channel& channel, Phase phase) noexce
     close(tables, channel, phase);
 }
 
-bool Reaper::check(u32 slot) const noexcept {
+bool Cleaner::check(u32 slot) const noexcept {
     if (slot >= registry_.participant_count()) return false;
     TenancyCell& cell = registry_.heartbeat(slot).tenancy;
     const Tenancy seen = cell.load();
@@ -74,7 +74,7 @@ bool Reaper::check(u32 slot) const noexcept {
     return true;
 }
 
-bool Reaper::check_all() const noexcept {
+bool Cleaner::check_all() const noexcept {
     bool found = false;
     for (u32 slot = 0, count = registry_.participant_count(); slot < count; ++slot) {
         found = check(slot) || found;
@@ -82,7 +82,7 @@ bool Reaper::check_all() const noexcept {
     return found;
 }
 
-void Reaper::bury(u32 slot, Tenancy dead) const noexcept {
+void Cleaner::bury(u32 slot, Tenancy dead) const noexcept {
     const Tables& tables = registry_.tables();
     TenancyCell& cell = registry_.heartbeat(slot).tenancy;
     // Asked after each lookup: by then another cleaner may have finished, and the slot's next

@@ -27,9 +27,9 @@ void release_peers(const Tables& tables, const Subscription& subscription) noexc
 void close_responses(const Channel& channel) noexcept;
 
 /// Finds out who is dead, and cleans up after them. Thread-safe.
-class Reaper {
+class Cleaner {
 public:
-    Reaper(const Registry& registry, DomainLocks& locks) noexcept
+    Cleaner(const Registry& registry, DomainLocks& locks) noexcept
         : registry_(registry), locks_(locks) {}
 
     /// Asks the slot's life lock, and cleans up if it is free. True if the participant was dead.

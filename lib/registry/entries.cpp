@@ -1,8 +1,8 @@
 #include "registry/entries.hpp"
 
 #include "base/text.hpp"
-#include "channel/links.hpp"
-#include "channel/window.hpp"
+#include "protocol/links.hpp"
+#include "protocol/window.hpp"
 
 namespace floe::detail {
 namespace {
@@ -18,11 +18,11 @@ u32 traits_of(const PublisherOptions& options) noexcept {
 }
 
 template <class Entry>
-void describe(const Occupant<Entry>& occupant, const Membership& seat, const Address& address,
-              const SampleType* type) noexcept {
+void describe(const Occupant<Entry>& occupant, const Registration& registration,
+              const Address& address, const SampleType* type) noexcept {
     Description& description = occupant->description;
-    description.id.store(seat.registry().new_id(), release);
-    description.participant.store(seat.id(), release);
+    description.id.store(registration.registry().new_id(), release);
+    description.participant.store(registration.id(), release);
     description.purpose.store(static_cast<u32>(address.pattern), release);
     description.topic.store(address.name);
     description.store_type(type);
@@ -35,12 +35,12 @@ u32 slot_to_try(const Atomic<u32>& last, u32 step, u32 count) noexcept {
 
 /// A channel that is closed and drained, else a new one, else one that only `keep_latest`
 /// subscribers have yet to drain.
-Result<Channel> find_channel(const Registry& registry, const Reaper& reaper,
+Result<Channel> find_channel(const Registry& registry, const Cleaner& cleaner,
                              const Address& address) {
     const Tables& tables = registry.tables();
     Channel evictable;
     for (const bool last_pass : {false, true}) {
-        if (last_pass) reaper.check_all();
+        if (last_pass) cleaner.check_all();
         const u32 count = tables.channels.size();
         for (u32 step = 0; step < count; ++step) {
             const u32 index = slot_to_try(registry.header().last_channel, step, count);
@@ -77,8 +77,9 @@ Result<Subscription> find_subscription(const Registry& registry, const Address& 
 }
 
 /// Everything here is harmless if its writer dies before the tenancy opens.
-void move_in(const Membership& seat, Channel& channel, const ChannelRequest& request) noexcept {
-    unlink_all(seat.registry().tables(), channel);
+void move_in(const Registration& registration, Channel& channel,
+             const ChannelRequest& request) noexcept {
+    unlink_all(registration.registry().tables(), channel);
     // One above the head, since the last tenant may have stamped a chunk with that.
     const u64 head = channel->head.load(relaxed);
     const u64 first = std::max(head + 1, first_sequence);
@@ -95,28 +96,28 @@ void move_in(const Membership& seat, Channel& channel, const ChannelRequest& req
     channel->traits.store(traits_of(request.options), release);
     channel->withdrawn.store(request.options.offered ? 0 : 1, release);
     channel->client.store(request.client != nullptr ? request.client->index : 0, release);
-    seat.registry().tables().channels.label(channel.index, request.address.hash());
-    describe(channel, seat, request.address, &request.type);
+    registration.registry().tables().channels.label(channel.index, request.address.hash());
+    describe(channel, registration, request.address, &request.type);
     if (request.server != nullptr) {
         const Description& server = request.server->entry->description;
         channel->server.store(server.id.load(relaxed), release);
         channel->description.participant.store(server.participant.load(relaxed), release);
     }
-    channel.tenancy = channel.tenancy.successor(seat.slot());
+    channel.tenancy = channel.tenancy.successor(registration.slot());
     channel->lease.reset(channel.tenancy.generation());
     channel.slot->tenancy.open(channel.tenancy);
 }
 
-void move_in(const Maker& maker, Subscription& subscription,
+void move_in(const EndpointContext& context, Subscription& subscription,
              const SubscriptionRequest& request) noexcept {
-    release_peers(maker.tables(), subscription);
+    release_peers(context.tables(), subscription);
     // Release, so that a reclaimer who sees these also sees that the last tenant has let go.
     subscription->link_count.store(0, release);
     subscription->pin_count.store(0, release);
     subscription->depth.store(request.delivery.depth, release);
     subscription->lossless.store(request.delivery.lossless ? 1 : 0, release);
-    for (u32 index = 0; index < maker.segments.size(); ++index) {
-        const Rights rights = maker.segments[index]->rights();
+    for (u32 index = 0; index < context.segments.size(); ++index) {
+        const Rights rights = context.segments[index]->rights();
         subscription->readable.store(index, rights != Rights::none);
         subscription->writable.store(index, rights == Rights::write);
     }
@@ -126,28 +127,29 @@ void move_in(const Maker& maker, Subscription& subscription,
     subscription->has_abandoned.store(0, relaxed);
     subscription->route.store(0, relaxed);
     subscription->lost.store(0, relaxed);
-    maker.tables().subscribers.label(subscription.index, request.address.hash());
-    describe(subscription, maker.seat, request.address, request.type);
-    subscription.tenancy = subscription.tenancy.successor(maker.seat.slot());
+    context.tables().subscribers.label(subscription.index, request.address.hash());
+    describe(subscription, context.registration, request.address, request.type);
+    subscription.tenancy = subscription.tenancy.successor(context.registration.slot());
     subscription.slot->tenancy.open(subscription.tenancy);
 }
 
 }  // namespace
 
-Result<Channel> occupy_channel(const Maker& maker, const ChannelRequest& request) {
-    auto channel = find_channel(maker.registry(), maker.reaper, request.address);
+Result<Channel> occupy_channel(const EndpointContext& context, const ChannelRequest& request) {
+    auto channel = find_channel(context.registry(), context.cleaner, request.address);
     if (!channel) return channel;
-    maker.registry().header().last_channel.store(channel->index, relaxed);
-    move_in(maker.seat, *channel, request);
+    context.registry().header().last_channel.store(channel->index, relaxed);
+    move_in(context.registration, *channel, request);
     return channel;
 }
 
-Result<Subscription> occupy_subscription(const Maker& maker, const SubscriptionRequest& request) {
+Result<Subscription> occupy_subscription(const EndpointContext& context,
+                                         const SubscriptionRequest& request) {
     auto subscription = despite_the_dead(
-        maker.reaper, [&] { return find_subscription(maker.registry(), request.address); });
+        context.cleaner, [&] { return find_subscription(context.registry(), request.address); });
     if (!subscription) return subscription;
-    maker.registry().header().last_subscriber.store(subscription->index, relaxed);
-    move_in(maker, *subscription, request);
+    context.registry().header().last_subscriber.store(subscription->index, relaxed);
+    move_in(context, *subscription, request);
     return subscription;
 }
 

@@ -7,18 +7,18 @@
 
 #include "floe/options.hpp"
 #include "registry/cleanup.hpp"
-#include "registry/membership.hpp"
+#include "registry/registration.hpp"
 
 namespace floe::detail {
 
 /// Whoever makes an endpoint.
-struct Maker {
-    const Membership& seat;
-    const Reaper& reaper;
+struct EndpointContext {
+    const Registration& registration;
+    const Cleaner& cleaner;
     const std::vector<std::unique_ptr<Segment>>& segments;
 
-    const Registry& registry() const noexcept { return seat.registry(); }
-    const Tables& tables() const noexcept { return seat.registry().tables(); }
+    const Registry& registry() const noexcept { return registration.registry(); }
+    const Tables& tables() const noexcept { return registration.registry().tables(); }
 };
 
 struct ChannelRequest {
@@ -52,12 +52,13 @@ std::vector<Occupant<Entry>> entries_at(const Table<Entry>& table, const Address
 /// The same, once the dead among their owners are cleaned up. The dead must refuse nobody, give no
 /// history, and drain before their successors.
 template <class Entry>
-std::vector<Occupant<Entry>> living_at(const Maker& maker, const Table<Entry>& table,
+std::vector<Occupant<Entry>> living_at(const EndpointContext& context, const Table<Entry>& table,
                                        const Address& address) {
     std::vector<Occupant<Entry>> found = entries_at(table, address);
     for (Occupant<Entry>& one : found) {
         const u32 owner = one.tenancy.owner();
-        if (one.tenancy.is_open() && owner != maker.seat.slot()) maker.reaper.check(owner);
+        if (one.tenancy.is_open() && owner != context.registration.slot())
+            context.cleaner.check(owner);
         one.tenancy = one.slot->tenancy.load();
     }
     return found;
@@ -65,16 +66,17 @@ std::vector<Occupant<Entry>> living_at(const Maker& maker, const Table<Entry>& t
 
 /// Runs `attempt` again if it was refused and a dead participant may have been the cause.
 template <class Attempt>
-auto despite_the_dead(const Reaper& reaper, Attempt attempt) {
+auto despite_the_dead(const Cleaner& cleaner, Attempt attempt) {
     auto outcome = attempt();
     if (outcome) return outcome;
-    reaper.check_all();
+    cleaner.check_all();
     return attempt();
 }
 
 /// Each opens an entry that has no links yet.
-Result<Channel> occupy_channel(const Maker& maker, const ChannelRequest& request);
-Result<Subscription> occupy_subscription(const Maker& maker, const SubscriptionRequest& request);
+Result<Channel> occupy_channel(const EndpointContext& context, const ChannelRequest& request);
+Result<Subscription> occupy_subscription(const EndpointContext& context,
+                                         const SubscriptionRequest& request);
 
 /// The error for the limit that `[limits] key` sets on `holder`, such as "domain".
 Error table_full(const Registry& registry, const Address& address, const char* holder, u32 limit,

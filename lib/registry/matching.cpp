@@ -2,9 +2,9 @@
 
 #include "base/guarded.hpp"
 #include "base/text.hpp"
-#include "channel/links.hpp"
-#include "channel/ringing.hpp"
-#include "channel/window.hpp"
+#include "protocol/links.hpp"
+#include "protocol/wakeups.hpp"
+#include "protocol/window.hpp"
 
 namespace floe::detail {
 namespace {
@@ -21,7 +21,7 @@ Error two_types(const Registry& registry, std::string_view topic, const SampleTy
 
 /// How a channel and a subscriber of the same topic get on.
 LinkKind judge(bool same_type, bool lossless, Rights rights, const Channel& channel) noexcept {
-    if (channel->description.pattern() == Pattern::event) return LinkKind::attached;
+    if (channel->description.pattern() == TopicKind::event) return LinkKind::attached;
     if (!same_type) return LinkKind::wrong_type;
     if (rights == Rights::none) return LinkKind::unreadable;
     if (!lossless) return LinkKind::attached;
@@ -85,18 +85,18 @@ Result<void> cap_draining(const Registry& registry, std::string_view topic,
 
 }  // namespace
 
-Result<Channel> open_channel(const Maker& maker, const ChannelRequest& request) {
-    const Registry& registry = maker.registry();
-    const Tables& tables = maker.tables();
-    const std::vector<Channel> peers = living_at(maker, tables.channels, request.address);
+Result<Channel> open_channel(const EndpointContext& context, const ChannelRequest& request) {
+    const Registry& registry = context.registry();
+    const Tables& tables = context.tables();
+    const std::vector<Channel> peers = living_at(context, tables.channels, request.address);
     FLOE_TRY(check_peers(registry, request, peers));
-    FLOE_TRY(despite_the_dead(maker.reaper,
+    FLOE_TRY(despite_the_dead(context.cleaner,
                               [&] { return cap_draining(registry, request.address.name, peers); }));
 
     // All that can throw comes before the entry opens.
     std::vector<std::pair<Subscription, bool>> subscribers;
     for (const Subscription& subscription : entries_at(tables.subscribers, request.address)) {
-        const bool own = subscription.tenancy.owner() == maker.seat.slot();
+        const bool own = subscription.tenancy.owner() == context.registration.slot();
         if (!subscription.tenancy.is_open() ||
             (own && subscription->ignores_own.load(relaxed) != 0)) {
             continue;
@@ -104,7 +104,7 @@ Result<Channel> open_channel(const Maker& maker, const ChannelRequest& request) 
         const auto type = subscription->description.load_type();
         subscribers.emplace_back(subscription, !type || *type == request.type);
     }
-    auto channel = occupy_channel(maker, request);
+    auto channel = occupy_channel(context, request);
     if (!channel) return channel;
 
     for (const auto& [subscription, same_type] : subscribers) {
@@ -123,25 +123,26 @@ Result<Channel> open_channel(const Maker& maker, const ChannelRequest& request) 
     return channel;
 }
 
-Result<Subscription> open_subscription(const Maker& maker, const SubscriptionRequest& request) {
-    const Registry& registry = maker.registry();
-    const Tables& tables = maker.tables();
+Result<Subscription> open_subscription(const EndpointContext& context,
+                                       const SubscriptionRequest& request) {
+    const Registry& registry = context.registry();
+    const Tables& tables = context.tables();
     std::vector<Channel> channels;
-    for (const Channel& channel : living_at(maker, tables.channels, request.address)) {
-        const bool own = channel.tenancy.owner() == maker.seat.slot();
+    for (const Channel& channel : living_at(context, tables.channels, request.address)) {
+        const bool own = channel.tenancy.owner() == context.registration.slot();
         if (!channel.tenancy.is_open() || (own && request.ignore_own)) continue;
         const u32 segment = channel->segment.load(relaxed);
-        if (segment >= maker.segments.size()) return registry.corruption("a channel");
+        if (segment >= context.segments.size()) return registry.corruption("a channel");
         const bool same_type =
             request.type == nullptr || channel->description.load_type() == *request.type;
-        const LinkKind kind =
-            judge(same_type, request.delivery.lossless, maker.segments[segment]->rights(), channel);
+        const LinkKind kind = judge(same_type, request.delivery.lossless,
+                                    context.segments[segment]->rights(), channel);
         if (kind != LinkKind::attached) {
             return refusal(registry, request.address.name, request.type, channel, kind);
         }
         channels.push_back(channel);
     }
-    auto subscription = occupy_subscription(maker, request);
+    auto subscription = occupy_subscription(context, request);
     if (!subscription) return subscription;
 
     const u32 history = request.delivery.lossless
@@ -163,7 +164,7 @@ Error refusal(const Registry& registry, std::string_view topic, const SampleType
         return two_types(registry, topic, *type, channel);
     }
     const u32 segment = channel->segment.load(relaxed);
-    const auto& segments = registry.charter().config.segments;
+    const auto& segments = registry.domain_config().config.segments;
     if (segment >= segments.size()) return registry.corruption("a channel");
     const std::string start =
         concat("topic '", topic, "' is published by ", registry.describe(channel.tenancy.owner()));

@@ -7,9 +7,10 @@
 
 namespace floe::detail {
 
-Result<Channel> open_channel(const Maker& maker, const ChannelRequest& request);
+Result<Channel> open_channel(const EndpointContext& context, const ChannelRequest& request);
 
-Result<Subscription> open_subscription(const Maker& maker, const SubscriptionRequest& request);
+Result<Subscription> open_subscription(const EndpointContext& context,
+                                       const SubscriptionRequest& request);
 
 /// Why a subscriber of `type` gets nothing from `channel`, for a `kind` that is a refusal.
 Error refusal(const Registry& registry, std::string_view topic, const SampleType* type,

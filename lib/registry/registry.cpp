@@ -11,7 +11,7 @@ namespace floe::detail {
 namespace {
 
 constexpr u32 word_bits = 8 * sizeof(void*);
-constexpr u32 max_charter_bytes = 1 << 16;
+constexpr u32 max_config_bytes = 1 << 16;
 
 std::string describe_build(u32 version, const std::string& libc, u32 bits,
                            const std::string& platform) {
@@ -70,7 +70,7 @@ std::string generation_prefix(const std::string& domain, u64 generation) {
     return concat(registry_name(domain), ".", generation % 1'000'000'000, ".");
 }
 
-Registry::Plan::Plan(const Config& config, u64 charter_bytes) noexcept {
+Registry::Plan::Plan(const Config& config, u64 config_bytes) noexcept {
     const Limits& limits = config.limits;
     u64 pool_count = 0;
     for (const SegmentConfig& segment : config.segments) pool_count += segment.pools.size();
@@ -78,9 +78,9 @@ Registry::Plan::Plan(const Config& config, u64 charter_bytes) noexcept {
     links = limits.publishers_per_topic + max_draining;
     channel_bytes = align_up(sizeof(ChannelEntry) + limits.subscribers_per_topic * sizeof(u64),
                              entry_alignment);
-    subscriber_bytes = align_up(sizeof(SubscriberEntry) + links * sizeof(Link), entry_alignment);
+    subscriber_bytes = align_up(sizeof(SubscriptionEntry) + links * sizeof(Link), entry_alignment);
 
-    u64 end = sizeof(RegistryHeader) + charter_bytes;
+    u64 end = sizeof(RegistryHeader) + config_bytes;
     const auto reserve = [&end](u64 bytes) {
         const u64 start = align_up(end, entry_alignment);
         end = start + bytes;
@@ -97,11 +97,11 @@ Registry::Plan::Plan(const Config& config, u64 charter_bytes) noexcept {
     length = end;
 }
 
-Registry::Registry(std::string domain, std::unique_ptr<SharedObject> object, Charter charter,
-                   const Plan& plan)
+Registry::Registry(std::string domain, std::unique_ptr<SharedObject> object,
+                   DomainConfig domain_config, const Plan& plan)
     : domain_(std::move(domain)),
       object_(std::move(object)),
-      charter_(std::move(charter)),
+      domain_config_(std::move(domain_config)),
       plan_(plan),
       tables_{
           {object_.get(), at<Slot>(plan.channel_slots), at<Atomic<u64>>(plan.channel_tags),
@@ -113,9 +113,9 @@ Registry::Registry(std::string domain, std::unique_ptr<SharedObject> object, Cha
 
 Result<std::unique_ptr<Registry>> Registry::create(const std::string& domain,
                                                    std::unique_ptr<SharedObject> object,
-                                                   Charter charter) {
-    const std::string encoded = charter.encode();
-    const Plan plan(charter.config, encoded.size());
+                                                   DomainConfig domain_config) {
+    const std::string encoded = domain_config.encode();
+    const Plan plan(domain_config.config, encoded.size());
     FLOE_TRY(object->map(plan.length));
     // Another user's leftover may be longer, and emptied. It must be left without holes.
     const u64 bytes = std::clamp(object->facts().size, plan.entries, plan.length);
@@ -124,19 +124,19 @@ Result<std::unique_ptr<Registry>> Registry::create(const std::string& domain,
         std::memset(object->data(), 0, static_cast<std::size_t>(plan.entries));
 
     std::unique_ptr<Registry> registry(
-        new Registry(domain, std::move(object), std::move(charter), plan));
+        new Registry(domain, std::move(object), std::move(domain_config), plan));
     RegistryHeader& header = registry->header();
     if (const int reason = header.mutex.create()) {
         return object_error("make a robust mutex in", registry_name(domain), reason);
     }
     encoded.copy(registry->at<char>(sizeof header), encoded.size());
-    header.charter_bytes.store(static_cast<u32>(encoded.size()), relaxed);
-    header.next_id.store((registry->charter_.generation >> 12) + 1, relaxed);
+    header.config_bytes.store(static_cast<u32>(encoded.size()), relaxed);
+    header.next_id.store((registry->domain_config_.generation >> 12) + 1, relaxed);
     Fingerprint& fingerprint = header.fingerprint;
     fingerprint.version.store(layout_version, relaxed);
     fingerprint.word_bits.store(word_bits, relaxed);
-    fingerprint.heartbeat_ms.store(static_cast<u64>(registry->charter_.config.heartbeat.count()),
-                                   relaxed);
+    fingerprint.heartbeat_ms.store(
+        static_cast<u64>(registry->domain_config_.config.heartbeat.count()), relaxed);
     fingerprint.libc.store(backend::libc);
     fingerprint.backend.store(backend::name);
     fingerprint.magic.store(Fingerprint::floe, release);  // Pairs with `open`.
@@ -145,7 +145,7 @@ Result<std::unique_ptr<Registry>> Registry::create(const std::string& domain,
 
 Result<std::unique_ptr<Registry>> Registry::open(const std::string& domain,
                                                  std::unique_ptr<SharedObject> object) {
-    FLOE_TRY(object->map(sizeof(RegistryHeader) + max_charter_bytes));
+    FLOE_TRY(object->map(sizeof(RegistryHeader) + max_config_bytes));
     if (object->starts_blank() || !object->covers(sizeof(Fingerprint))) {
         return object_error("read", object->name(), ENOENT);
     }
@@ -156,16 +156,17 @@ Result<std::unique_ptr<Registry>> Registry::open(const std::string& domain,
     FLOE_TRY(check_fingerprint(header.fingerprint, domain));
 
     if (!object->covers(sizeof header)) return corruption_in(domain, "the header");
-    const u32 bytes = header.charter_bytes.load(relaxed);
+    const u32 bytes = header.config_bytes.load(relaxed);
     if (!object->covers(u64{sizeof header} + bytes)) return corruption_in(domain, "the header");
-    auto charter = Charter::decode(std::string(reinterpret_cast<const char*>(&header + 1), bytes));
-    if (!charter) return corruption_in(domain, "the configuration");
+    auto domain_config =
+        DomainConfig::decode(std::string(reinterpret_cast<const char*>(&header + 1), bytes));
+    if (!domain_config) return corruption_in(domain, "the configuration");
 
-    const Plan plan(charter->config, bytes);
+    const Plan plan(domain_config->config, bytes);
     FLOE_TRY(object->map(plan.length));
     if (!object->covers(plan.entries)) return corruption_in(domain, "the tables");
     return std::unique_ptr<Registry>(
-        new Registry(domain, std::move(object), std::move(*charter), plan));
+        new Registry(domain, std::move(object), std::move(*domain_config), plan));
 }
 
 bool Registry::is_alive_elsewhere(SharedObject& object) {
@@ -190,14 +191,15 @@ std::string Registry::describe(u32 slot) const {
 }
 
 std::unique_ptr<Segment> Registry::make_segment(std::size_t index) const {
-    const auto& segments = charter_.config.segments;
+    const auto& segments = domain_config_.config.segments;
     auto* records = at<PoolRecord>(plan_.pools);
     for (std::size_t earlier = 0; earlier < index; ++earlier) {
         records += segments[earlier].pools.size();
     }
     return std::make_unique<Segment>(
-        segments[index], concat(generation_prefix(domain_, charter_.generation), index, "."),
-        charter_.grants[index], charter_.creator, charter_.rights_to(index), records, *object_);
+        segments[index], concat(generation_prefix(domain_, domain_config_.generation), index, "."),
+        domain_config_.grants[index], domain_config_.creator, domain_config_.rights_to(index),
+        records, *object_);
 }
 
 // The table's size is the only commit: the end of the entries follows from the two sizes.
@@ -226,7 +228,7 @@ Result<Channel> Registry::add_channel() const {
 }
 
 Result<Subscription> Registry::add_subscriber() const {
-    return add(tables_.subscribers, &SubscriberEntry::bell);
+    return add(tables_.subscribers, &SubscriptionEntry::bell);
 }
 
 Error Registry::corruption(const char* where) const {

@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
-#include "channel/tables.hpp"
-#include "registry/charter.hpp"
-#include "registry/layout.hpp"
+#include "format/registry.hpp"
+#include "protocol/tables.hpp"
+#include "registry/domain_config.hpp"
 
 namespace floe::detail {
 
@@ -24,7 +24,7 @@ public:
     /// Writes a new registry over whatever the object holds.
     static Result<std::unique_ptr<Registry>> create(const std::string& domain,
                                                     std::unique_ptr<SharedObject> object,
-                                                    Charter charter);
+                                                    DomainConfig domain_config);
 
     /// Fails with `no_such_domain` if it is incomplete, `version_mismatch` or `corrupted`.
     static Result<std::unique_ptr<Registry>> open(const std::string& domain,
@@ -34,8 +34,8 @@ public:
     static bool is_alive_elsewhere(SharedObject& object);
 
     const std::string& domain() const noexcept { return domain_; }
-    const Charter& charter() const noexcept { return charter_; }
-    const Limits& limits() const noexcept { return charter_.config.limits; }
+    const DomainConfig& domain_config() const noexcept { return domain_config_; }
+    const Limits& limits() const noexcept { return domain_config_.config.limits; }
     const SharedObject& object() const noexcept { return *object_; }
     RegistryHeader& header() const noexcept { return *at<RegistryHeader>(0); }
     const Tables& tables() const noexcept { return tables_; }
@@ -69,7 +69,7 @@ public:
 private:
     /// Offsets and sizes, which follow from the charter alone.
     struct Plan {
-        Plan(const Config& config, u64 charter_bytes) noexcept;
+        Plan(const Config& config, u64 config_bytes) noexcept;
 
         u32 links;
         u64 channel_bytes;
@@ -85,7 +85,7 @@ private:
         u64 length;
     };
 
-    Registry(std::string domain, std::unique_ptr<SharedObject> object, Charter charter,
+    Registry(std::string domain, std::unique_ptr<SharedObject> object, DomainConfig domain_config,
              const Plan& plan);
 
     template <class T>
@@ -97,7 +97,7 @@ private:
 
     std::string domain_;
     std::unique_ptr<SharedObject> object_;
-    Charter charter_;
+    DomainConfig domain_config_;
     Plan plan_;
     Tables tables_;
 };

@@ -7,11 +7,11 @@
 namespace floe::detail {
 
 // The mutex word holds a thread id, which means something only within one PID namespace.
-RegistryMutex::RegistryMutex(const Membership& seat, const Reaper& reaper,
+RegistryMutex::RegistryMutex(const Registration& registration, const Cleaner& cleaner,
                              const std::atomic<bool>& shut_down) noexcept
-    : seat_(seat), reaper_(reaper), shut_down_(shut_down) {
+    : registration_(registration), cleaner_(cleaner), shut_down_(shut_down) {
     const u64 own = pid_namespace();
-    shares_gate_ = own != 0 && own == seat.registry().charter().pid_namespace;
+    shares_gate_ = own != 0 && own == registration.registry().domain_config().pid_namespace;
 }
 
 // In slices, since nothing can interrupt the wait for a mutex.
@@ -37,43 +37,46 @@ Result<bool> RegistryMutex::try_lock(Deadline deadline) noexcept {
 }
 
 Result<bool> RegistryMutex::lock_shared_mutex(Deadline deadline) {
-    Atomic<u32>& foreigners = seat_.registry().header().has_foreigners;
+    Atomic<u32>& foreigners = registration_.registry().header().has_foreigners;
     if (!shares_gate_) foreigners.store(1, relaxed);
     const Crossing crossing = !shares_gate_                   ? Crossing::alone
                               : foreigners.load(relaxed) != 0 ? Crossing::yielding
                                                               : Crossing::shared;
-    if (auto entered = seat_.locks().enter_gate(crossing, deadline); !entered.value_or(false)) {
+    if (auto entered = registration_.locks().enter_gate(crossing, deadline);
+        !entered.value_or(false)) {
         return entered;
     }
     record(LockStage::at_mutex);
-    const RobustMutex::Outcome outcome = seat_.registry().header().mutex.lock(deadline);
+    const RobustMutex::Outcome outcome = registration_.registry().header().mutex.lock(deadline);
     if (!holds(outcome)) {
-        seat_.locks().leave_gate();
+        registration_.locks().leave_gate();
         if (outcome == RobustMutex::Outcome::busy) return false;
-        return seat_.registry().corruption("the mutex");
+        return registration_.registry().corruption("the mutex");
     }
     record(LockStage::holding);
     // Every change commits with one store, so there is nothing to repair but the death itself.
-    if (outcome == RobustMutex::Outcome::owner_died) reaper_.check_all();
+    if (outcome == RobustMutex::Outcome::owner_died) cleaner_.check_all();
     return true;
 }
 
 void RegistryMutex::unlock() noexcept {
-    seat_.registry().header().mutex.unlock();
+    registration_.registry().header().mutex.unlock();
     record(LockStage::at_mutex);
-    seat_.locks().leave_gate();
+    registration_.locks().leave_gate();
     record(LockStage::outside);
     one_thread_.unlock();
     fence(Fence::made);
 }
 
 void RegistryMutex::record(LockStage stage) const noexcept {
-    seat_.registry().participant(seat_.slot()).lock_stage.store(static_cast<u32>(stage), relaxed);
+    registration_.registry()
+        .participant(registration_.slot())
+        .lock_stage.store(static_cast<u32>(stage), relaxed);
 }
 
 Error RegistryMutex::blocked() const {
-    const Registry& registry = seat_.registry();
-    reaper_.check_all();
+    const Registry& registry = registration_.registry();
+    cleaner_.check_all();
     // A stage is recorded an instant after it is reached, so those furthest in are the suspects.
     std::string holders;
     u32 furthest = static_cast<u32>(LockStage::at_gate);

@@ -2,7 +2,7 @@
 
 #include "platform/mutex.hpp"
 #include "registry/cleanup.hpp"
-#include "registry/membership.hpp"
+#include "registry/registration.hpp"
 
 namespace floe::detail {
 
@@ -10,7 +10,7 @@ namespace floe::detail {
 class RegistryMutex {
 public:
     /// `shut_down` ends every wait for it.
-    RegistryMutex(const Membership& seat, const Reaper& reaper,
+    RegistryMutex(const Registration& registration, const Cleaner& cleaner,
                   const std::atomic<bool>& shut_down) noexcept;
 
     /// Runs `work`, which returns a `Result`, with the mutex held. Fails with `timed_out`, naming
@@ -35,8 +35,8 @@ private:
     void record(LockStage stage) const noexcept;
     Error blocked() const;
 
-    const Membership& seat_;
-    const Reaper& reaper_;
+    const Registration& registration_;
+    const Cleaner& cleaner_;
     const std::atomic<bool>& shut_down_;
     bool shares_gate_;
     Mutex one_thread_;  ///< The gate and the recorded stage are the whole participant's.

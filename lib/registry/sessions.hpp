@@ -11,10 +11,11 @@
 namespace floe::detail {
 
 /// With the mutex held. Fails with `name_taken` if the service has a live server.
-Result<Subscription> open_server(const Maker& maker, const SubscriptionRequest& request);
+Result<Subscription> open_server(const EndpointContext& context,
+                                 const SubscriptionRequest& request);
 
 /// The service's live server, if it has one. It needs no lock.
-Subscription find_server(const Maker& maker, std::string_view service);
+Subscription find_server(const EndpointContext& context, std::string_view service);
 
 struct Session {
     Subscription server;
@@ -34,12 +35,13 @@ struct SessionRequest {
 };
 
 /// With the mutex held. The session is empty if there is no server.
-Result<Session> open_session(const Maker& maker, const SessionRequest& request);
+Result<Session> open_session(const EndpointContext& context, const SessionRequest& request);
 
 /// The subscription that a channel of responses leads to. Empty if that has gone.
 Subscription client_of(const Tables& tables, const Channel& responses) noexcept;
 
 /// Takes over the channel that a client opened for `server`. Empty if the client has gone.
-Channel adopt_responses(const Membership& seat, Id server, u32 index, u32 generation) noexcept;
+Channel adopt_responses(const Registration& registration, Id server, u32 index,
+                        u32 generation) noexcept;
 
 }  // namespace floe::detail

@@ -2,7 +2,7 @@
 #include <csignal>
 #include <set>
 
-#include "pool/stamp.hpp"
+#include "format/stamp.hpp"
 #include "support/domain.hpp"
 
 namespace floe::test {

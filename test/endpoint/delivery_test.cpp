@@ -3,7 +3,7 @@
 #include <random>
 #include <thread>
 
-#include "registry/layout.hpp"
+#include "format/registry.hpp"
 #include "support/domain.hpp"
 
 namespace floe::test {

@@ -1,6 +1,6 @@
 // When a listener polls, on a clock of the test's own.
 
-#include "iceoryx_c/linger.hpp"
+#include "adapters/iceoryx_c/linger.hpp"
 
 #include <algorithm>
 #include <chrono>

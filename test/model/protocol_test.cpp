@@ -44,7 +44,7 @@ struct Reuse : Play {
 };
 
 /// Another channel's publisher sweeps and evicts, and races the owner for the same chunks.
-template <bool Gleans>
+template <bool ScansRings>
 struct Theft : Play {
     World world{3};
     Sender owner{world, 0};
@@ -57,7 +57,7 @@ struct Theft : Play {
         if (role == 0) owner.send(2, true);
         if (role == 1) {
             Sender thief(world, 1);
-            thief.gleans = Gleans;
+            thief.scans_rings = ScansRings;
             thief.send(2, true);
         }
         if (role == 2) Receiver(world, 0, keep_latest(2)).poll(12);
@@ -117,7 +117,7 @@ struct InWaitSet : Play {
         }
         if (role != 1) return;
         const Subscription source = tables.subscribers[0];
-        SubscriberEntry& set = *tables.subscribers[1].entry;
+        SubscriptionEntry& set = *tables.subscribers[1].entry;
         set_route(source, Route(1, 5));
         Agenda agenda;
         agenda.add(5);

@@ -4,11 +4,11 @@
 
 #include <new>
 
-#include "channel/cursor.hpp"
-#include "channel/links.hpp"
-#include "channel/readiness.hpp"
-#include "channel/sleep.hpp"
-#include "channel/stock.hpp"
+#include "protocol/cursor.hpp"
+#include "protocol/links.hpp"
+#include "protocol/readiness.hpp"
+#include "protocol/sleep.hpp"
+#include "reclaim/chunk_cache.hpp"
 
 namespace floe::model {
 
@@ -62,7 +62,7 @@ private:
     }
 
     Rows<ChannelEntry, Atomic<u64>> channels_;
-    Rows<SubscriberEntry, Link> subscribers_;
+    Rows<SubscriptionEntry, Link> subscribers_;
     SharedObject memory_{&channels_};
     PoolRecord record_;
     alignas(ChunkHeader) std::byte headers_[8 * sizeof(ChunkHeader)];
@@ -82,7 +82,7 @@ public:
     Sender(const World& world, u32 channel)
         : world_(world),
           writer_(world.tables, world.tables.channels[channel]),
-          stock_(world.tables, world.pool) {}
+          cache_(world.tables, world.pool) {}
 
     /// Publishes up to `samples`, fewer if it is held back or finds no chunk.
     void send(int samples, bool may_evict = false) {
@@ -91,27 +91,28 @@ public:
             u32 chunk = 0;
             if (!writer_.is_below_limit() || !loan(chunk, may_evict)) continue;
             write_payload(chunk, payload_of(writer_.channel().index, writer_.head()));
-            stock_.commit(writer_, chunk, 8);
-            stock_.hand_over(writer_);
+            cache_.commit(writer_, chunk, 8);
+            cache_.hand_over(writer_);
         }
     }
 
-    bool gleans = false;
+    bool scans_rings = false;
 
 private:
     bool loan(u32& chunk, bool may_evict) {
-        if (stock_.is_empty()) stock_.reclaim(writer_);
-        if (stock_.is_empty() && gleans) stock_.add(glean(world_.tables, 0, world_.pool, 2));
-        if (Harvest evicted; stock_.is_empty() && !stock_.gather(Reach::anything) && may_evict &&
-                             evict(world_.tables, 0, world_.pool, evicted)) {
-            stock_.add(evicted);
+        if (cache_.is_empty()) cache_.reclaim(writer_);
+        if (cache_.is_empty() && scans_rings)
+            cache_.add(scan_rings(world_.tables, 0, world_.pool, 2));
+        if (FreeChunks evicted; cache_.is_empty() && !cache_.gather(Reach::anything) && may_evict &&
+                                evict(world_.tables, 0, world_.pool, evicted)) {
+            cache_.add(evicted);
         }
-        return stock_.claim(writer_.loan_stamp(), chunk);
+        return cache_.claim(writer_.loan_stamp(), chunk);
     }
 
     const World& world_;
     Writer writer_;
-    Stock stock_;
+    ChunkCache cache_;
 };
 
 class Receiver {
@@ -164,7 +165,7 @@ public:
     }
 
 private:
-    SubscriberEntry& entry_;
+    SubscriptionEntry& entry_;
     bool lossless_;
     u32 channel_ = 0;
     Cursor cursor_;

@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <thread>
 
-#include "endpoint/pacer.hpp"
+#include "core/topic/pacer.hpp"
 #include "qnx/imitation/imitation.hpp"
 #include "support/insides.hpp"
 

@@ -95,9 +95,9 @@ TEST_CASE("a joiner of low priority does not keep a high one at the door") {
         const std::shared_ptr<detail::DomainLocks> locks =
             must(detail::DomainLocks::open(detail::registry_name(domain.name()), nullptr));
         return [locks] {
-            verify(locks->enter_door_to_join(detail::never) != detail::Admission::none);
+            verify(locks->take_join_lock(detail::never) != detail::Admission::none);
             work();
-            locks->leave_door();
+            locks->release_join_lock();
         };
     };
     CHECK(gets_past_the_middle(pass_the_door(), pass_the_door()));

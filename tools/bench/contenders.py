@@ -23,7 +23,7 @@ LIMIT_S = 20
 
 # Variables with these prefixes would replace the settings that are being measured.
 OVERRIDES = ("FLOE_", "IOX_", "CYCLONEDDS_", "FASTDDS_", "FASTRTPS_", "ROS_")
-DROP_IN = Path("lib/iceoryx_c/libiceoryx_binding_c.so.2")  # In the build directory.
+DROP_IN = Path("lib/adapters/iceoryx_c/libiceoryx_binding_c.so.2")  # In the build directory.
 
 Figures = dict[str, float]
 

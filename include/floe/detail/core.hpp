@@ -13,7 +13,7 @@
 
 namespace floe::detail {
 
-class Member;
+class ParticipantCore;
 class PublisherCore;
 class SubscriberCore;
 class Waitable;

@@ -25,8 +25,8 @@ namespace {
 
 constexpr off_t life_bytes = 1 << 16;  // One for each slot, from byte 0.
 constexpr off_t turnstile_byte = 1 << 17;
-constexpr off_t door_byte = 1 << 18;    // The length of its lock tells the holder's process id.
-constexpr off_t claim_bytes = 1 << 24;  // One for each slot, past the longest door lock.
+constexpr off_t join_lock_byte = 1 << 18;  // The length of its lock tells the holder's process id.
+constexpr off_t claim_bytes = 1 << 24;     // One for each slot, past the longest door lock.
 
 struct flock range(int type, off_t start, off_t length) noexcept {
     struct flock lock {};
@@ -79,22 +79,25 @@ public:
     bool was_unlinked() const noexcept override { return file_.was_unlinked(); }
     bool remove() override { return remove_object(file_.name()); }
 
-    bool try_enter_door() noexcept override {
-        return set_lock(file_.descriptor(), F_WRLCK, door_byte, getpid());
+    bool try_take_join_lock() noexcept override {
+        return set_lock(file_.descriptor(), F_WRLCK, join_lock_byte, getpid());
     }
     // A file lock lends no priority, so joiners of a running domain must not wait for each other.
-    Admission enter_door_to_join(Deadline deadline) override {
+    Admission take_join_lock(Deadline deadline) override {
         bool shares = false;
         const bool entered = poll_until(deadline, [&] {
             shares = anyone_alive();
-            return set_lock(file_.descriptor(), shares ? F_RDLCK : F_WRLCK, door_byte, getpid());
+            return set_lock(file_.descriptor(), shares ? F_RDLCK : F_WRLCK, join_lock_byte,
+                            getpid());
         });
         if (!entered) return Admission::none;
         return shares ? Admission::shared : Admission::alone;
     }
-    void leave_door() noexcept override { set_lock(file_.descriptor(), F_UNLCK, door_byte, 0); }
-    std::int64_t door_holder() const noexcept override {
-        return held_length(file_.descriptor(), door_byte, 1).value_or(0);
+    void release_join_lock() noexcept override {
+        set_lock(file_.descriptor(), F_UNLCK, join_lock_byte, 0);
+    }
+    std::int64_t join_lock_holder() const noexcept override {
+        return held_length(file_.descriptor(), join_lock_byte, 1).value_or(0);
     }
 
     bool claim(u32 slot) noexcept override {

@@ -38,12 +38,13 @@ struct LockPage {
     /// A mutex cannot be created atomically. So each comer creates a candidate of its own, and the
     /// first to finish makes it the door.
     Atomic<u32> candidates_taken;
-    Atomic<u32> door;  ///< 1 + the index of that candidate.
-    Atomic<std::int32_t> door_holder;
-    /// Those who are trying the door, or are behind it but not yet, or no longer, in `door_holder`.
+    Atomic<u32> join_lock;  ///< 1 + the index of that candidate.
+    Atomic<std::int32_t> join_lock_holder;
+    /// Those who are trying the door, or are behind it but not yet, or no longer, in
+    /// `join_lock_holder`.
     Atomic<std::int32_t> knocking[61];
     Atomic<u32> lives_created;
-    RobustMutex doors[candidates];
+    RobustMutex join_locks[candidates];
     Life lives[slots];
 };
 
@@ -82,14 +83,15 @@ public:
         if (!page_.abi.compare_exchange_strong(abi, own_abi(), relaxed) && abi != own_abi()) {
             return false;
         }
-        u32 door = page_.door.load(acquire);  // Pairs with the exchange below.
-        if (door == 0) {
+        u32 join_lock = page_.join_lock.load(acquire);  // Pairs with the exchange below.
+        if (join_lock == 0) {
             const u32 own = page_.candidates_taken.fetch_add(1, relaxed);
-            if (own >= LockPage::candidates || page_.doors[own].create() != 0) return false;
-            if (page_.door.compare_exchange_strong(door, own + 1, acq_rel)) door = own + 1;
+            if (own >= LockPage::candidates || page_.join_locks[own].create() != 0) return false;
+            if (page_.join_lock.compare_exchange_strong(join_lock, own + 1, acq_rel))
+                join_lock = own + 1;
         }
-        if (door > LockPage::candidates) return false;
-        door_ = &page_.doors[door - 1];
+        if (join_lock > LockPage::candidates) return false;
+        join_lock_ = &page_.join_locks[join_lock - 1];
         return true;
     }
 
@@ -125,25 +127,25 @@ public:
         return unlink_object(object_->name()) && removed;
     }
 
-    bool try_enter_door() noexcept override {
-        return enter_door([this] { return door_->try_lock(); });
+    bool try_take_join_lock() noexcept override {
+        return take_join_lock_by([this] { return join_lock_->try_lock(); });
     }
-    Admission enter_door_to_join(Deadline deadline) override {
-        return enter_door([&] { return door_->lock(deadline); }) ? Admission::alone
-                                                                 : Admission::none;
+    Admission take_join_lock(Deadline deadline) override {
+        return take_join_lock_by([&] { return join_lock_->lock(deadline); }) ? Admission::alone
+                                                                             : Admission::none;
     }
-    void leave_door() noexcept override {
+    void release_join_lock() noexcept override {
         Atomic<std::int32_t>* place = knock();
-        page_.door_holder.store(0, release);
-        door_->unlock();
+        page_.join_lock_holder.store(0, release);
+        join_lock_->unlock();
         if (place != nullptr) place->store(0, release);
     }
-    std::int64_t door_holder() const noexcept override {
+    std::int64_t join_lock_holder() const noexcept override {
         const auto living = [](const Atomic<std::int32_t>& word) {
             const pid_t pid = word.load(acquire);
             return pid > 0 && !process_is_gone(pid) ? pid : 0;
         };
-        pid_t found = living(page_.door_holder);
+        pid_t found = living(page_.join_lock_holder);
         for (const auto& word : page_.knocking) found = found != 0 ? found : living(word);
         return found;
     }
@@ -218,10 +220,10 @@ public:
 
 private:
     template <class Lock>
-    bool enter_door(Lock lock) noexcept {
+    bool take_join_lock_by(Lock lock) noexcept {
         Atomic<std::int32_t>* place = knock();
         const bool entered = holds(lock());
-        if (entered) page_.door_holder.store(getpid(), release);
+        if (entered) page_.join_lock_holder.store(getpid(), release);
         if (place != nullptr) place->store(0, release);
         return entered;
     }
@@ -245,7 +247,7 @@ private:
     std::string registry_;
     std::unique_ptr<SharedObject> object_;
     LockPage& page_;
-    RobustMutex* door_ = nullptr;
+    RobustMutex* join_lock_ = nullptr;
     std::promise<void> leave_;
     std::thread holder_;
 };

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <optional>
+
+#include "core/topic/feeds.hpp"
+#include "core/topic/handle_count.hpp"
+#include "core/topic/pacer.hpp"
+#include "core/wait/wait_set_core.hpp"
+#include "floe/detail/core.hpp"
+
+namespace floe::detail {
+
+/// A subscriber of any type. It deletes itself when it is closed and its last sample is back.
+class SubscriberCore final : public Waitable {
+public:
+    using Opener = Result<Subscription> (*)(const EndpointContext&, const SubscriptionRequest&);
+
+    /// `opener` makes its entry, with the registry mutex held.
+    [[gnu::cold]] static Result<Endpoint<SubscriberCore>> open(
+        const std::shared_ptr<ParticipantCore>& participant, const SubscriptionRequest& request,
+        const SubscriberOptions& options, Opener opener);
+
+    Failure take(RawSample& out) noexcept;
+    Failure take(Timeout timeout, RawSample& out) noexcept;
+    /// For a type of fixed size.
+    Failure begin_batch(std::size_t most, bool is_first, RawBatch<const std::byte>& out) noexcept;
+    void end_batch(std::size_t used) noexcept;
+    /// From any thread.
+    void give_back(u32 pin) noexcept;
+    [[gnu::cold]] void close() noexcept;
+
+    /// The sum over its publishers, with all that it has skipped so far.
+    Cursor::Backlog backlog() noexcept;
+    std::size_t publisher_count() noexcept;
+    const SampleType& last_type() const noexcept {
+        return last_feed_ != nullptr ? last_feed_->type : no_type_;
+    }
+    Id id() const noexcept { return id_; }
+    const Subscription& subscription() const noexcept { return subscription_; }
+    /// Differs after a take that has seen a publisher come or go.
+    u32 changes_seen() const noexcept { return feeds_.changes_seen(); }
+    /// Gives `empty`, for a take that has tried long enough.
+    Failure give_up() noexcept;
+    bool is_empty(Failure failure) const noexcept { return failure == &empty_; }
+    /// Whether the failure says that it holds `max_held` samples.
+    bool is_at_limit(Failure failure) const noexcept { return failure == &at_limit_; }
+
+    Result<void> wait_for_publishers(std::size_t count, Timeout timeout) noexcept;
+    Result<int> descriptor() noexcept;
+
+    bool is_ready() noexcept override;
+    std::optional<Arrivals> arrivals() noexcept override;
+    Deadline arm() noexcept override;
+    bool connect(const Outlet& outlet) noexcept override;
+    const ParticipantCore* participant() const noexcept override { return participant_.get(); }
+
+private:
+    /// What one look at one source came to.
+    enum class Outcome { taken, nothing, again, failed, unusual };
+
+    /// Why a sample is taken. A batch holds its first sample, and passes it only once it was used.
+    /// A later batch of the same call could not report an error, and so leaves each for the next
+    /// call.
+    enum class Purpose { sample, first_batch, later_batch };
+
+    [[gnu::cold]] SubscriberCore(const std::shared_ptr<ParticipantCore>& participant,
+                                 const SubscriptionRequest& request,
+                                 const SubscriberOptions& options);
+    [[gnu::cold]] ~SubscriberCore() override;
+
+    [[gnu::cold, gnu::noinline]] Failure fail(const Error& error) noexcept {
+        return &error_.emplace(error);
+    }
+    bool find_pin() noexcept;
+    [[gnu::noinline]] Failure take_in_turn(Purpose purpose, RawSample& out) noexcept;
+    void look_ahead(const Feed& feed, u64 sequence) noexcept;
+    Outcome take_known(Feed& feed, Descriptor next, Purpose purpose, RawSample& out) noexcept;
+    Outcome take_usual(Feed& feed, Purpose purpose, RawSample& out) noexcept;
+    Outcome take_from(Feed& feed, Purpose purpose, RawSample& out) noexcept;
+    Outcome take_event(Feed& feed, Descriptor event, RawSample& out) noexcept;
+    bool catch_up(Feed& feed) noexcept;
+    [[gnu::cold]] bool open_pool(Feed& feed, ChunkRef chunk, Purpose purpose) noexcept;
+    [[gnu::cold]] Outcome reject(Feed& feed, Purpose purpose) noexcept;
+    [[gnu::cold]] void lose(Feed& feed, const Error& why, Purpose purpose) noexcept;
+    [[gnu::cold, gnu::noinline]] void wake_own_waiter() noexcept;
+
+    // In subscriber_waits.cpp.
+    Failure found_nothing(Purpose purpose) noexcept;
+    Failure find_news() noexcept;
+    bool holds_all_pins() const noexcept;
+    bool waits_for_release() noexcept;
+    [[gnu::cold]] Failure holds_too_many() noexcept;
+    [[gnu::cold]] void stall(u64 channels) noexcept;
+    [[gnu::cold]] Error silence(Timeout timeout) noexcept;
+    Deadline due() const noexcept { return due_.load(relaxed); }
+
+    ForkGuard fork_guard_;
+    Subscription subscription_;
+    u32 pin_ = 0;  ///< The last one used, and so the likeliest to be free.
+    u32 pins_used_ = 0;
+    u32 max_held_;
+    bool has_deadline_;
+    bool events_;
+    bool is_paced_;
+    bool is_plain_ = false;  ///< It has a pin, and neither a deadline nor a descriptor.
+    u32 batch_pin_ = 0;
+    Feed* last_feed_ = nullptr;
+    HandleCount handles_;
+    Pacer pacer_;
+
+    std::shared_ptr<ParticipantCore> participant_;
+    Feeds feeds_;
+    Endpoint<WaitSetCore> own_wait_set_;  ///< Behind its descriptor.
+    Timeout deadline_;
+    std::atomic<Deadline> due_;
+    /// The channels whose samples cannot be taken for now, and when a wait set may report them
+    /// again.
+    std::atomic<u64> stalled_{0};
+    std::atomic<Deadline> retry_at_{Deadline()};
+    /// Takes that had to leave a sample waiting. For `Report::on_arrival` it then comes again.
+    std::atomic<u64> setbacks_{0};
+    Id id_ = 0;
+    Error::Subject topic_;
+    Error empty_;
+    Error at_limit_;
+    Failure old_news_ = nullptr;  ///< A refusal that the last take has only repeated.
+    std::optional<Error> error_;
+    SampleType no_type_;
+};
+
+}  // namespace floe::detail

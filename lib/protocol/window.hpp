@@ -1,0 +1,57 @@
+#pragma once
+
+// A channel's window is the sequence numbers from its tail on. Anyone may narrow it to what is
+// still needed, at any time and without a lock.
+
+#include "protocol/tables.hpp"
+
+namespace floe::detail {
+
+/// What a channel's subscribers and history need of it.
+struct Survey {
+    u64 head = 0;
+    u64 needed = 0;          ///< The oldest sequence that anyone may still take.
+    u64 spared = 0;          ///< The oldest that history or a lossless subscriber needs.
+    u64 limit = ~u64{0};     ///< The first that some lossless subscriber has no room for.
+    Subscription slowest;    ///< That subscriber.
+    u64 hindmost = ~u64{0};  ///< The lowest cursor.
+    u64 tail = 0;
+
+    /// Whether some `keep_latest` subscriber may be about to take what is no longer needed.
+    bool overtakes() const noexcept { return hindmost < needed; }
+    bool is_drained() const noexcept { return needed >= head; }
+};
+
+/// Reads only. If the channel has changed tenant since its lookup, everything counts as needed.
+Survey survey(const Tables& tables, const Channel& channel) noexcept;
+
+/// The same for a caller who knows the head, and that no newcomer will begin before `start`.
+Survey survey_from(const Tables& tables, const Channel& channel, u64 head, u64 start) noexcept;
+
+/// The sequence number that the reader would take next, as of that survey.
+inline u64 next_for(const Reader& reader, const Survey& found) noexcept {
+    const SubscriptionEntry& subscriber = *reader.subscription.entry;
+    const u64 kept =
+        subscriber.lossless.load(relaxed) != 0 ? ring_slots : subscriber.depth.load(relaxed);
+    return std::max({reader.position(), found.needed, excess(found.head, kept)});
+}
+
+/// Raises the tail to at least `sequence`, which a survey must have allowed, and returns the tail.
+u64 raise_tail(const Channel& channel, u64 sequence) noexcept;
+
+/// For a dead publisher: counts a sample that reached the ring but not yet the head.
+void roll_forward(const Channel& channel) noexcept;
+
+/// Maps the ring's pages into this process.
+inline void touch_ring(const ChannelEntry& channel) noexcept {
+    for (u32 slot = 0; slot < ring_slots; slot += 256) channel.ring[slot].load(relaxed);
+    channel.ring[ring_slots - 1].load(relaxed);
+}
+
+/// The head, with such a sample counted.
+inline u64 end_of(const ChannelEntry& channel) noexcept {
+    const u64 head = channel.head.load(acquire);  // Pairs with `commit`.
+    return head + (channel.descriptor(head).holds(head) ? 1 : 0);
+}
+
+}  // namespace floe::detail

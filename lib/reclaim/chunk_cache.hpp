@@ -1,0 +1,94 @@
+#pragma once
+
+#include <vector>
+
+#include "protocol/writer.hpp"
+#include "reclaim/sweep.hpp"
+
+namespace floe::detail {
+
+/// One publisher's private notes on one pool: the chunks that it has published, and those that it
+/// knows to be unreachable. They reserve nothing, so an idle publisher hoards nothing and a dead
+/// one leaves nothing to repair.
+class ChunkCache {
+public:
+    ChunkCache(const Tables& tables, const Pool& pool) noexcept;
+
+    const Pool& pool() const noexcept { return pool_; }
+    bool is_empty() const noexcept { return ready_.empty(); }
+    /// The chunk that `claim` is likely to give after `skipped` others. Some must be ready.
+    u32 next(std::size_t skipped = 0) const noexcept {
+        return ready_[ready_.size() - 1 - std::min(skipped, ready_.size() - 1)].index;
+    }
+
+    /// Turns a chunk into a loan. False once every ready chunk turned out to be taken.
+    [[gnu::always_inline]] bool claim(Stamp loan, u32& index) noexcept {
+        while (!ready_.empty()) {
+            const Candidate chunk = ready_.back();
+            ready_.pop_back();
+            if (pool_.header(chunk.index).claim(chunk.stamp, loan)) {
+                index = chunk.index;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// Publishes a loan, for which the writer must have room. `hand_over` must follow. Like
+    /// `dropped` it does not allocate: `add` made room for each chunk in both lists.
+    [[gnu::always_inline]] void commit(Writer& writer, u32 index, u64 size) noexcept {
+        const Stamp stamp = writer.commit(pool_.header(index), {pool_.number(), index}, size);
+        // Field by field: copying a whole one would wait for the stores to the ring.
+        Candidate& sent = sent_[sent_count_++];
+        sent.stamp = stamp;
+        sent.index = index;
+        sent.pinned = false;
+    }
+
+    /// Wakes the subscribers, and gets ready for the next loan.
+    [[gnu::always_inline]] void hand_over(Writer& writer) noexcept {
+        // Before the fence in `wake`, so that these cache misses overlap with the ring's.
+        const bool ran_out = is_empty();
+        if (ran_out) reclaim(writer);
+        if (!is_empty()) writer.forecast({pool_.number(), next()});
+        writer.wake();
+        // Large chunks come singly. One that has been used again is worth a second spare.
+        if (ran_out) top_up(is_empty() ? 0 : 2);
+    }
+
+    void dropped(u32 index) noexcept { ready_.push_back({Stamp::free(), index}); }
+
+    /// Makes ready the publisher's own chunks that nothing reaches any more. This is the only part
+    /// of publishing that reads each subscriber.
+    void reclaim(Writer& writer) noexcept;
+
+    /// After `reclaim`: looks for more unless half a batch and `spare` are ready, to keep it rare.
+    void top_up(u32 spare) noexcept;
+
+    /// Each of these makes more chunks ready, or returns false.
+    bool gather(Reach reach) noexcept;
+    bool grow() noexcept;
+    bool add(const FreeChunks& found_chunks) noexcept;
+
+    /// Why the last `grow` failed, as an `errno` value, or 0 if the pool is just at its count.
+    int shortage() const noexcept { return shortage_; }
+    /// The bytes that it asked for.
+    u64 shortfall() const noexcept { return shortfall_; }
+
+private:
+    bool grow_by(u32 chunks) noexcept;
+
+    const Tables& tables_;
+    const Pool& pool_;
+    std::vector<Candidate> ready_;
+    std::vector<Candidate> sent_;  ///< Oldest first, up to `sent_count_`.
+    std::size_t sent_count_ = 0;
+    u32 batch_;
+    u32 subscribers_ = 0;   ///< That `batch_` is for.
+    u32 top_up_pause_ = 0;  ///< Reclaims left before the next try.
+    u32 top_up_failures_ = 0;
+    int shortage_ = 0;
+    u64 shortfall_ = 0;
+};
+
+}  // namespace floe::detail

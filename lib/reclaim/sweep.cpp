@@ -1,0 +1,171 @@
+#include "reclaim/sweep.hpp"
+
+#include "protocol/window.hpp"
+
+namespace floe::detail {
+namespace {
+
+bool is_pinned(const Candidate& chunk) noexcept {
+    return chunk.pinned;
+}
+
+/// Drops the pinned ones among the chunks from `from` on.
+void drop_pinned(const Tables& tables, FreeChunks& found_chunks, u32 from) noexcept {
+    Candidate* begin = found_chunks.chunks.data() + from;
+    Candidate* end = found_chunks.chunks.data() + found_chunks.count;
+    if (std::none_of(begin, end, [](const Candidate& c) { return c.stamp.is_sample(); })) return;
+    retire();
+    mark_pinned(tables, begin, found_chunks.count - from);
+    end = std::remove_if(begin, end, is_pinned);
+    found_chunks.count = static_cast<u32>(end - found_chunks.chunks.data());
+}
+
+/// Decides which stamps no loan or window reaches, narrowing windows as it meets them.
+class Judge {
+public:
+    Judge(const Tables& tables, Reach reach) noexcept : tables_(tables), reach_(reach) {}
+
+    bool may_take(Stamp stamp) noexcept {
+        if (!stamp.is_loan() && !stamp.is_sample()) return true;
+        const Channel channel = tables_.channels[stamp.channel()];
+        if (!channel) return true;
+        if (stamp.is_loan()) return !is_rooted(stamp, channel, 0);
+        // An open publisher will come back for its own, and taking them would only make it sweep.
+        if (reach_ == Reach::orphans && channel.tenancy.is_open() &&
+            stamp.within(channel->first.load(relaxed), channel->head.load(relaxed) + 1)) {
+            return false;
+        }
+        if (!is_rooted(stamp, channel, channel->tail.load(acquire))) return true;
+
+        Surveyed& last = surveyed_[channel.index % surveyed_.size()];
+        if (last.channel == channel.index && stamp.within(last.tail, last.head)) return false;
+        const Survey found = survey(tables_, channel);
+        last = {channel.index, raise_tail(channel, found.needed), found.head};
+        return !is_rooted(stamp, channel, last.tail);
+    }
+
+private:
+    struct Surveyed {
+        u32 channel;
+        u64 tail;
+        u64 head;
+    };
+
+    const Tables& tables_;
+    Reach reach_;
+    std::array<Surveyed, 32> surveyed_{};
+};
+
+struct Victim {
+    Channel channel;
+    u64 sequence = 0;
+    Candidate chunk;
+    u64 backlog = 0;
+};
+
+/// The channel's oldest sample below `bound` that is in the pool and that nobody holds. Evicting a
+/// held one would lose it to other subscribers and free nothing.
+bool find_victim(const Tables& tables, const Pool& pool, u64 tail, u64 bound,
+                 Victim& victim) noexcept {
+    for (u64 sequence = tail; sequence < bound && sequence - tail < ring_slots; ++sequence) {
+        const Descriptor descriptor = victim.channel->descriptor(sequence);
+        const ChunkRef chunk = descriptor.chunk();
+        if (!descriptor.holds(sequence) || chunk.pool() != pool.number()) continue;
+        victim.sequence = sequence;
+        victim.chunk = {Stamp::sample(victim.channel.index, sequence), chunk.index()};
+        mark_pinned(tables, victim.channel, &victim.chunk, 1);
+        if (!victim.chunk.pinned && pool.has(chunk.index())) return true;
+    }
+    return false;
+}
+
+}  // namespace
+
+FreeChunks sweep(const Tables& tables, const Pool& pool, Reach reach, u32 wanted) noexcept {
+    constexpr u32 orphan_search = 256;
+    const u32 issued = pool.issued();
+    FreeChunks found_chunks;
+    if (issued == 0) return found_chunks;
+
+    Judge judge(tables, reach);
+    u32 index = pool.record().rover.load(relaxed) % issued;
+    u32 left = reach == Reach::orphans ? std::min(issued, orphan_search) : issued;
+    // Where free chunks are few, it settles for the first that it finds.
+    const u32 enough = left - std::min(left, orphan_search);
+    u32 few = 1;
+    const auto goes_on = [&] {
+        return left != 0 && found_chunks.count < (left > enough ? wanted : few);
+    };
+    while (goes_on()) {
+        const u32 checked = found_chunks.count;
+        for (; goes_on(); --left) {
+            // Pairs with the stamp's writer, so that its channel is at least as new as the stamp.
+            const Stamp stamp(pool.header(index).stamp.load(acquire));
+            if (judge.may_take(stamp)) found_chunks.chunks[found_chunks.count++] = {stamp, index};
+            index = index + 1 == issued ? 0 : index + 1;
+        }
+        drop_pinned(tables, found_chunks, checked);
+        // Reading all pins is dear, so where many chunks are held it asks about more at once.
+        if (found_chunks.count == 0) few = std::min(2 * few, wanted);
+    }
+    pool.record().rover.store(index, relaxed);
+    return found_chunks;
+}
+
+FreeChunks scan_rings(const Tables& tables, u32 segment, const Pool& pool, u32 wanted) noexcept {
+    constexpr u32 most_visits = 64;
+    const u32 count = tables.channels.size();
+    FreeChunks found_chunks;
+    for (u32 visits = std::min(count, most_visits); visits != 0 && found_chunks.count == 0;
+         --visits) {
+        const Channel channel =
+            tables.channels[pool.record().next_ring.fetch_add(1, relaxed) % count];
+        if (!channel || !channel.tenancy.is_open() || channel->segment.load(relaxed) != segment) {
+            continue;
+        }
+        const Survey found = survey(tables, channel);
+        u64 sequence = found.tail;
+        for (; sequence < std::min(found.needed, found.tail + ring_slots) &&
+               found_chunks.count < wanted;
+             ++sequence) {
+            const ChunkRef chunk = channel->descriptor(sequence).chunk();
+            const Stamp stamp = Stamp::sample(channel.index, sequence);
+            if (chunk.pool() == pool.number() && pool.has(chunk.index()) &&
+                pool.header(chunk.index()).stamp.load(acquire) == stamp.bits()) {
+                found_chunks.chunks[found_chunks.count++] = {stamp, chunk.index()};
+            }
+        }
+        raise_tail(channel, sequence);
+        retire();
+        Candidate* begin = found_chunks.chunks.data();
+        mark_pinned(tables, channel, begin, found_chunks.count);
+        found_chunks.count =
+            static_cast<u32>(std::remove_if(begin, begin + found_chunks.count, is_pinned) - begin);
+        // The links of a closed channel may be gone while its samples are still held.
+        if (channel.slot->tenancy.load() != channel.tenancy) found_chunks.count = 0;
+    }
+    return found_chunks;
+}
+
+bool evict(const Tables& tables, u32 segment, const Pool& pool, FreeChunks& found_chunks) noexcept {
+    Victim best;
+    tables.channels.for_each([&](const Channel& channel) {
+        if (channel->segment.load(relaxed) != segment) return;
+        if (channel->tail.load(relaxed) >= channel->head.load(relaxed)) return;
+        const Survey found = survey(tables, channel);
+        const u64 tail = raise_tail(channel, found.needed);
+        const u64 bound = std::min(found.spared, found.head - (channel.tenancy.is_open() ? 1 : 0));
+        Victim victim{channel, 0, {}, excess(found.head, tail)};
+        if (victim.backlog > best.backlog && find_victim(tables, pool, tail, bound, victim)) {
+            best = victim;
+        }
+    });
+    if (best.backlog == 0) return false;
+    raise_tail(best.channel, best.sequence + 1);
+    found_chunks.chunks[0] = best.chunk;
+    found_chunks.count = 1;
+    drop_pinned(tables, found_chunks, 0);
+    return true;
+}
+
+}  // namespace floe::detail
