@@ -1,10 +1,15 @@
-# From the bottom up, each directory depending only on those before it: base, platform, config,
-# pool, channel, registry, inspect, member, wait, endpoint, and then service and discovery.
+# From the bottom up, each directory depends only on those before it: base, format, platform, config,
+# pool, protocol, reclaim, registry, inspect, core, api. The adapters see only the public headers.
 
 subdir('config')
 error_sources = files('base/error.cpp', 'base/text.cpp')
 reclaim_sources = files(
-  'reclaim/reach.cpp', 'reclaim/chunk_cache.cpp', 'protocol/window.cpp', 'protocol/writer.cpp',
+  'protocol/cursor.cpp',
+  'protocol/ring.cpp',
+  'protocol/window.cpp',
+  'protocol/writer.cpp',
+  'reclaim/chunk_cache.cpp',
+  'reclaim/reach.cpp',
 )
 search_sources = files('protocol/links.cpp', 'reclaim/sweep.cpp')
 
@@ -19,6 +24,7 @@ data_path_sources = reclaim_sources + files(
   'core/topic/subscriber_core.cpp',
   'core/topic/subscriber_waits.cpp',
   'core/service/client.cpp',
+  'core/service/connection.cpp',
   'core/service/inbox.cpp',
   'core/service/server.cpp',
 )
@@ -26,6 +32,7 @@ data_path_sources = reclaim_sources + files(
 # The rest, which an optimised build compiles for size.
 control_sources = error_sources + config_sources + search_sources + files(
   'base/type.cpp',
+  'format/encoding.cpp',
   'platform/accounts.cpp',
   'platform/closing.cpp',
   'platform/flag_descriptor.cpp',
@@ -42,10 +49,14 @@ control_sources = error_sources + config_sources + search_sources + files(
   'platform' / platform / 'access_list.cpp',
   'platform' / platform / 'backend.cpp',
   'platform' / platform / 'domain_locks.cpp',
+  'platform' / platform / 'exit_bell.cpp',
   'pool/segment.cpp',
   'protocol/description.cpp',
-  'registry/domain_config.cpp',
+  'registry/allocation.cpp',
+  'registry/backlog.cpp',
   'registry/cleanup.cpp',
+  'registry/death_watch.cpp',
+  'registry/domain_config.cpp',
   'registry/entries.cpp',
   'registry/matching.cpp',
   'registry/registration.cpp',
@@ -65,7 +76,9 @@ control_sources = error_sources + config_sources + search_sources + files(
   'core/topic/event.cpp',
   'core/topic/chunk_supply.cpp',
   'api/participant.cpp',
+  'core/topic/publisher_life.cpp',
   'core/topic/publisher_waits.cpp',
+  'core/topic/subscriber_life.cpp',
   'core/topic/feeds.cpp',
   'core/discovery/discovery.cpp',
   'core/discovery/listing.cpp',

@@ -6,12 +6,12 @@ test_groups = {
   'protocol': ['known_races'],
   'config': ['config', 'load'],
   'crash': ['data_path', 'events', 'joining', 'scribble', 'storm'],
-  'endpoint': ['bad_input', 'batch', 'delivery', 'handles', 'payload', 'policies', 'steady_state'],
-  'platform': ['daemon', 'namespaces', 'files', 'memory', 'mutexes', 'old_systems', 'processes', 'wall_clock'],
+  'endpoint': ['bad_input', 'batch', 'delivery', 'handles', 'order', 'payload', 'policies', 'rings', 'steady_state'],
+  'platform': ['daemon', 'deaths', 'namespaces', 'files', 'memory', 'mutexes', 'old_systems', 'processes', 'wall_clock'],
   'random': ['programs'],
   'registry': ['access', 'domain', 'operating'],
-  'service': ['calls', 'discovery', 'giving_up'],
-  'wait': ['hand_over', 'listener', 'priority', 'readiness', 'shutdown', 'wait_set'],
+  'service': ['bindings', 'calls', 'discovery', 'giving_up'],
+  'wait': ['hand_over', 'listener', 'polling', 'priority', 'readiness', 'shutdown', 'wait_set'],
 }
 
 if imitates_qnx

@@ -8,11 +8,11 @@
 namespace floe {
 
 /// Says which request of which client a message belongs to. It is the `header()` of requests and
-/// responses, and takes 16 bytes of their chunks. A server may copy it, to answer after it has
-/// released the request. Only floe writes its fields, and all but `last` are opaque.
+/// responses. A server may copy it, to answer after it has released the request. Only floe writes
+/// its fields.
 struct Call {
-    std::uint64_t request;
-    std::uint32_t generation;
+    std::uint64_t request;     ///< What `QueueClient::send` returned. Opaque for any other client.
+    std::uint32_t generation;  ///< Opaque. With the next, it tells the server's clients apart.
     std::uint16_t channel;
     std::uint16_t last;  ///< In a response: whether no more will follow.
 };

@@ -67,7 +67,7 @@ public:
         return borrow(count, detail::default_initialised<In>(count));
     }
 
-    /// Hands the loan to the server, without a copy. Fails with `peer_gone` if there is none,
+    /// Hands the loan to the server. Fails with `peer_gone` if there is none,
     /// `limit_reached` at `max_in_flight`, and `timed_out` after `max_block`. The first call that
     /// meets a new server allocates, and may fail like `Participant::client`. On failure the caller
     /// keeps the loan.

@@ -16,7 +16,7 @@ struct PoolConfig {
     static constexpr std::uint64_t max_size = std::uint64_t{1} << 40;
     static constexpr std::uint64_t max_count = std::uint64_t{1} << 26;
 
-    std::uint64_t size = 0;   ///< Usable bytes in each chunk, user header included.
+    std::uint64_t size = 0;   ///< Usable bytes in each chunk. A user header above 32 bytes counts.
     std::uint64_t count = 0;  ///< Number of chunks.
 };
 
@@ -41,11 +41,12 @@ struct SegmentConfig {
     bool lock = false;              ///< Whether each member locks it in memory. It must be eager.
 };
 
-/// The sizes of the registry's tables, each at least 1. Past one, joining or making an endpoint
-/// fails with `limit_reached`.
+/// The sizes of the registry's parts. Past one, joining or making an endpoint fails with
+/// `limit_reached`. The counts are at least 1.
 struct Limits {
     static constexpr std::uint32_t max_entries = 65535;   ///< For the first three.
-    static constexpr std::uint32_t max_per_topic = 4096;  ///< For the last two.
+    static constexpr std::uint32_t max_per_topic = 4096;  ///< For the next two.
+    static constexpr std::uint32_t max_registry_mib = 4095;
 
     std::uint32_t participants = 512;
     /// A notifier takes one too, and a client two.
@@ -53,8 +54,12 @@ struct Limits {
     /// Every other receiving endpoint takes one too, as do a client, a wait set, a listener, a
     /// discovery and a subscriber's descriptor.
     std::uint32_t subscribers = 4096;
+    /// Open ones. As many again may have closed with samples unread.
     std::uint32_t publishers_per_topic = 256;
     std::uint32_t subscribers_per_topic = 256;
+    /// MiB for the names, types and rings of all endpoints. 0 is the system's default: 512 on
+    /// Linux, where only what is used takes memory, 128 with 32 bits, and 4 on QNX.
+    std::uint32_t registry_mib = 0;
 };
 
 /// Everything that the members of a domain agree on. The creator's holds until the last one leaves.

@@ -24,23 +24,27 @@ enum class Role : std::uint8_t {
     server,
     client,
     notifier,
-    event_subscriber
+    event_subscriber,
+    participant,  ///< No endpoint, but a participant itself: see `participant_discovery`.
 };
 
-/// One open endpoint. A publisher counts only while it is offered.
+/// One open endpoint. It counts only while it is offered.
 struct EndpointInfo {
     Role role = Role::publisher;
     Id id = 0;
-    std::string topic;  ///< Or the name of its service or event.
+    std::string topic;  ///< Or the name of its service, event or participant.
     /// None for events and untyped subscribers. A server's is its requests', a client's its
     /// responses'.
     std::optional<SampleType> type;
     ParticipantInfo participant;  ///< Its owner.
+    /// A server's responses, and a client's requests.
+    std::optional<SampleType> sent_type{};
+    std::string attributes{};  ///< From its options.
 };
 
 /// What has become of an endpoint.
 enum class Happening : std::uint8_t {
-    appeared,      ///< It was created or offered.
+    appeared,      ///< It was created or offered, or has joined.
     left,          ///< It was closed or withdrawn.
     died,          ///< It was cleaned up after its process ended.
     unresponsive,  ///< Its participant has become `Liveness::unresponsive`.

@@ -33,7 +33,7 @@ private:
     detail::Endpoint<detail::NotifierCore> core_;
 };
 
-/// Receives the events of one name that are sent after its creation, each notifier's in order. It
+/// Receives the events of one name that are sent after its creation, in that order. It
 /// keeps the newest `max_depth` of each notifier. One thread uses it at a time.
 class FLOE_API EventSubscriber {
 public:

@@ -18,6 +18,7 @@
 #include "floe/options.hpp"
 #include "floe/participant.hpp"
 #include "floe/publisher.hpp"
+#include "floe/queue_client.hpp"
 #include "floe/result.hpp"
 #include "floe/sample.hpp"
 #include "floe/server.hpp"

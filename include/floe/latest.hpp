@@ -6,7 +6,8 @@
 
 namespace floe {
 
-/// Reads a topic as state, such as the vehicle's speed: always the newest value, as often as asked.
+/// Reads a topic as state, such as the vehicle's speed: always the value that any of its
+/// publishers sent last, as often as asked.
 /// Give the publisher a `history` of 1, so that a reader that comes later has a value at once. One
 /// thread uses it at a time. In a wait set it is ready when there is a newer value.
 template <class T, class Header = void>
@@ -33,15 +34,12 @@ public:
     /// The newest sample in place, never null. It is valid until the next call on this object.
     /// Fails like `get`.
     Result<const Sample<T, Header>*> sample() noexcept {
-        detail::SubscriberCore& core = detail::live(core_);
-        for (std::size_t left = std::max<std::size_t>(detail::unread(core), 1); left != 0; --left) {
-            auto next = detail::obtain<Sample<T, Header>>(
-                [&](auto& raw) { return detail::take(core, raw); });
-            if (next) {
-                held_ = std::move(*next);
-            } else if (!held_ || next.error().code() != Errc::empty) {
-                return next.error();
-            }
+        auto next = detail::obtain<Sample<T, Header>>(
+            [this](auto& raw) { return detail::take(detail::live(core_), raw); });
+        if (next) {
+            held_ = std::move(*next);
+        } else if (!held_ || next.error().code() != Errc::empty) {
+            return next.error();
         }
         return &held_;
     }

@@ -6,8 +6,9 @@
 
 namespace floe {
 
-/// A chunk of shared memory to write a sample into. Destroying it unpublished, on any thread,
-/// gives the chunk back. It may outlive its publisher and participant.
+/// A chunk of shared memory to write a sample into, or up to `max_copied_size` a private buffer.
+/// Destroying it unpublished, on any thread, gives it back. It may outlive its publisher and
+/// participant.
 ///
 /// Write through `*` and `->`; a slice through `data()`, `size()`, `begin()`, `end()` and `[]`;
 /// the user header through `header()`.

@@ -18,6 +18,8 @@ inline constexpr std::uint32_t max_depth = 1024;
 inline constexpr std::uint32_t max_handles = 256;
 /// How many sources a wait set or listener holds.
 inline constexpr std::uint32_t max_sources = 1024;
+/// The most bytes that an endpoint's `attributes` may have.
+inline constexpr std::uint32_t max_attributes_size = 1024;
 
 /// What happens when a subscriber falls behind. Make one with `keep_latest` or `lossless`.
 struct Delivery {
@@ -68,6 +70,9 @@ struct ParticipantOptions {
     ThreadOptions thread;
     /// Receives warnings, on any thread. It must not destroy the participant or its handles.
     Log log;
+    /// How long each wait of this participant and its handles polls before it sleeps. That spares
+    /// the wake-up of what comes within this time, and keeps a core busy meanwhile.
+    Timeout poll_before_sleep = Timeout::zero();
 };
 
 /// For `Participant::publisher`, which fails with `invalid_argument` if a number is out of range.
@@ -92,6 +97,11 @@ struct PublisherOptions {
     bool timestamps = false;
     /// If false, it starts withdrawn.
     bool offered = true;
+    /// How long its creation waits while too many closed publishers have samples for a lossless
+    /// subscriber. Then that fails with `timed_out`, or if this is 0 with `limit_reached`.
+    Timeout wait_for_backlog = Timeout::zero();
+    /// Any bytes, up to `max_attributes_size`. Discovery shows them, and floe does not read them.
+    std::string attributes{};
 };
 
 /// For `Participant::subscriber`, which fails with `invalid_argument` if a number is out of range.
@@ -106,6 +116,8 @@ struct SubscriberOptions {
     Timeout deadline = forever;
     /// If set, it is not matched with the publishers of its own participant.
     bool ignore_own = false;
+    /// Any bytes, up to `max_attributes_size`. Discovery shows them, and floe does not read them.
+    std::string attributes{};
 };
 
 /// For `Participant::server`. Each number is at least 1, or that fails with `invalid_argument`.
@@ -118,6 +130,14 @@ struct ServerOptions {
     std::uint32_t max_loans = 8;
     /// Where responses come from. Empty: as for a publisher.
     std::string segment;
+    /// If false no client waits: a full `queue` loses its oldest request.
+    bool lossless = true;
+    /// How long `respond` waits for a client whose queue is full.
+    Timeout max_block = Timeout::zero();
+    /// If false, it starts withdrawn.
+    bool offered = true;
+    /// Any bytes, up to `max_attributes_size`. Discovery shows them, and floe does not read them.
+    std::string attributes{};
 };
 
 /// For `Participant::client`. Each number is at least 1, or that fails with `invalid_argument`.
@@ -132,6 +152,24 @@ struct ClientOptions {
     Timeout max_block = std::chrono::milliseconds(100);
     /// Where requests come from. Empty: as for a publisher.
     std::string segment;
+    /// As for a publisher, whenever it meets a server that has yet to take what closed clients
+    /// sent.
+    Timeout wait_for_backlog = Timeout::zero();
+    /// Any bytes, up to `max_attributes_size`. Discovery shows them, and floe does not read them.
+    std::string attributes{};
+};
+
+/// For `Participant::queue_client`. What is not described is as in `ClientOptions`.
+struct QueueClientOptions {
+    /// What happens when responses pile up.
+    Delivery responses = lossless(128);
+    /// How many responses may be held at once, up to `max_handles`.
+    std::uint32_t max_held = 16;
+    std::uint32_t max_loans = 8;
+    Timeout max_block = std::chrono::milliseconds(100);
+    std::string segment{};
+    Timeout wait_for_backlog = Timeout::zero();
+    std::string attributes{};
 };
 
 }  // namespace floe

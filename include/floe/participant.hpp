@@ -13,6 +13,7 @@
 #include "floe/listener.hpp"
 #include "floe/options.hpp"
 #include "floe/publisher.hpp"
+#include "floe/queue_client.hpp"
 #include "floe/server.hpp"
 #include "floe/snapshot.hpp"
 #include "floe/subscriber.hpp"
@@ -22,7 +23,7 @@
 
 namespace floe {
 
-/// Membership of a domain, and the maker of endpoints. Thread-safe. The membership ends when this
+/// A process's place in a domain, and the maker of endpoints. Thread-safe. It leaves when this
 /// handle and every endpoint, loan and sample made through it are gone, in any order.
 ///
 /// Making an endpoint allocates, and takes the registry mutex. Besides its own errors it can fail
@@ -36,10 +37,10 @@ class FLOE_API Participant {
 public:
     static constexpr std::size_t max_name_length = 128;  ///< In bytes.
 
-    /// Joins the domain, and creates it if it has no live member. `name` is a label for people and
-    /// need not be unique. Fails with `bad_name` if it is empty, too long or holds a NUL, and with
-    /// `bad_config`, `config_mismatch`, `version_mismatch`, `permission_denied`, `limit_reached`,
-    /// `out_of_memory` or `timed_out`.
+    /// Joins the domain, and creates it if it has no live participant. `name` is a label for people
+    /// and need not be unique. Fails with `bad_name` if it is empty, too long or holds a NUL, and
+    /// with `bad_config`, `config_mismatch`, `version_mismatch`, `permission_denied`,
+    /// `limit_reached`, `out_of_memory` or `timed_out`.
     static Result<Participant> join(std::string_view name,
                                     const ParticipantOptions& options = {}) noexcept;
 
@@ -69,26 +70,11 @@ public:
             open_subscriber(topic, &type, delivery, options));
     }
 
-    /// A publisher of a type that is known only at run time. Fails like `publisher`, and with
-    /// `invalid_argument` if no C++ type could be like `type`.
-    Result<UntypedPublisher> untyped_publisher(const Topic& topic, const SampleType& type,
-                                               const PublisherOptions& options = {}) const {
-        return detail::Access::wrap<UntypedPublisher>(open_publisher(topic, type, true, options));
-    }
-
-    /// A subscriber that accepts any type. Otherwise it fails like `subscriber`.
-    Result<UntypedSubscriber> untyped_subscriber(const Topic& topic, Delivery delivery,
-                                                 const SubscriberOptions& options = {}) const {
-        return detail::Access::wrap<UntypedSubscriber>(
-            open_subscriber(topic, nullptr, delivery, options));
-    }
-
     /// A reader of the topic's newest value. Fails like `subscriber`.
     template <class T, class Header = void>
     Result<Latest<T, Header>> latest(const Topic& topic) const {
-        const SampleType type = sample_type<T, Header>();
         return detail::Access::wrap<Latest<T, Header>>(
-            open_subscriber(topic, &type, keep_latest(1), {1, 2}));
+            open_latest(topic, sample_type<T, Header>()));
     }
 
     /// The server of a service that takes `In` and answers `Out`. Fails with `name_taken` if the
@@ -97,7 +83,7 @@ public:
     template <class In, class Out>
     Result<Server<In, Out>> server(const Topic& service, const ServerOptions& options = {}) const {
         return detail::Access::wrap<Server<In, Out>>(
-            open_server(service, sample_type<In>(), sample_type<Out>(), options));
+            open_server(service, sample_type<In>(), sample_type<Out>(), false, options));
     }
 
     /// A client of the service, which need not have a server yet. Fails with `type_mismatch` or
@@ -106,7 +92,54 @@ public:
     template <class In, class Out>
     Result<Client<In, Out>> client(const Topic& service, const ClientOptions& options = {}) const {
         return detail::Access::wrap<Client<In, Out>>(
-            open_client(service, sample_type<In>(), sample_type<Out>(), options));
+            open_client(service, sample_type<In>(), sample_type<Out>(), false, options));
+    }
+
+    /// A client whose responses all come in one queue. Fails like `client`.
+    template <class In, class Out>
+    Result<QueueClient<In, Out>> queue_client(const Topic& service,
+                                              const QueueClientOptions& options = {}) const {
+        return detail::Access::wrap<QueueClient<In, Out>>(
+            open_queue_client(service, sample_type<In>(), sample_type<Out>(), false, options));
+    }
+
+    /// The same six for types that are known only at run time. They also fail with
+    /// `invalid_argument` if no C++ type could be like one, or a service's has a user header.
+    Result<UntypedPublisher> untyped_publisher(const Topic& topic, const SampleType& type,
+                                               const PublisherOptions& options = {}) const {
+        return detail::Access::wrap<UntypedPublisher>(open_publisher(topic, type, true, options));
+    }
+    Result<UntypedSubscriber> untyped_subscriber(const Topic& topic, const SampleType& type,
+                                                 Delivery delivery,
+                                                 const SubscriberOptions& options = {}) const {
+        return detail::Access::wrap<UntypedSubscriber>(
+            open_subscriber(topic, &type, delivery, options));
+    }
+    Result<UntypedLatest> untyped_latest(const Topic& topic, const SampleType& type) const {
+        return detail::Access::wrap<UntypedLatest>(open_latest(topic, type));
+    }
+    Result<UntypedServer> untyped_server(const Topic& service, const SampleType& in,
+                                         const SampleType& out,
+                                         const ServerOptions& options = {}) const {
+        return detail::Access::wrap<UntypedServer>(open_server(service, in, out, true, options));
+    }
+    Result<UntypedClient> untyped_client(const Topic& service, const SampleType& in,
+                                         const SampleType& out,
+                                         const ClientOptions& options = {}) const {
+        return detail::Access::wrap<UntypedClient>(open_client(service, in, out, true, options));
+    }
+    Result<UntypedQueueClient> untyped_queue_client(const Topic& service, const SampleType& in,
+                                                    const SampleType& out,
+                                                    const QueueClientOptions& options = {}) const {
+        return detail::Access::wrap<UntypedQueueClient>(
+            open_queue_client(service, in, out, true, options));
+    }
+
+    /// A subscriber that accepts any type. Otherwise it fails like `subscriber`.
+    Result<UntypedSubscriber> untyped_subscriber(const Topic& topic, Delivery delivery,
+                                                 const SubscriberOptions& options = {}) const {
+        return detail::Access::wrap<UntypedSubscriber>(
+            open_subscriber(topic, nullptr, delivery, options));
     }
 
     /// The two ends of a named event. They need no right to any segment.
@@ -121,6 +154,10 @@ public:
 
     /// The open endpoints whose topic `matches` the pattern, oldest first. It takes no lock.
     Result<std::vector<EndpointInfo>> find(const Topic& pattern = "*") const noexcept;
+
+    /// The same two for the participants whose name `matches`, with or without endpoints.
+    Result<Discovery> participant_discovery(const Topic& pattern = "*") const noexcept;
+    Result<std::vector<ParticipantInfo>> participants(const Topic& pattern = "*") const noexcept;
 
     /// What its samples give as `origin()`.
     Id id() const noexcept;
@@ -161,12 +198,17 @@ private:
     Result<detail::Endpoint<detail::SubscriberCore>> open_subscriber(
         const Topic& topic, const SampleType* type, Delivery delivery,
         const SubscriberOptions& options) const noexcept;
+    Result<detail::Endpoint<detail::SubscriberCore>> open_latest(
+        const Topic& topic, const SampleType& type) const noexcept;
     Result<detail::Endpoint<detail::ServerCore>> open_server(
-        const Topic& service, const SampleType& in, const SampleType& out,
+        const Topic& service, const SampleType& in, const SampleType& out, bool untyped,
         const ServerOptions& options) const noexcept;
     Result<detail::Endpoint<detail::ClientCore>> open_client(
-        const Topic& service, const SampleType& in, const SampleType& out,
+        const Topic& service, const SampleType& in, const SampleType& out, bool untyped,
         const ClientOptions& options) const noexcept;
+    Result<detail::Endpoint<detail::Connection>> open_queue_client(
+        const Topic& service, const SampleType& in, const SampleType& out, bool untyped,
+        const QueueClientOptions& options) const noexcept;
 
     std::shared_ptr<detail::ParticipantCore> core_;
 };

@@ -33,7 +33,7 @@ public:
         return borrow(count, detail::default_initialised<T>(count));
     }
 
-    /// Hands the loan to every subscriber, without a copy. Waits up to `max_block` for a full
+    /// Hands the loan to every subscriber. Waits up to `max_block` for a full
     /// lossless subscriber, then fails with `timed_out`. Fails with `invalid_argument` if the loan
     /// is empty or another publisher's. On failure the caller keeps the loan.
     Result<void> publish(Loan<T, Header>&& loan) noexcept {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 
@@ -9,8 +10,13 @@
 
 namespace floe {
 
-/// The very bytes that a publisher wrote. They do not change while the sample is held. Destroying
-/// it, on any thread, gives the chunk back. It may outlive its subscriber and participant.
+/// A sample of up to this many bytes, with its user header, may be copied to each subscriber, which
+/// is quicker than sharing it. A larger one is never copied.
+inline constexpr std::size_t max_copied_size = 96;
+
+/// The bytes that a publisher wrote. They do not change or move while the sample is held.
+/// Destroying it, on any thread, gives the chunk back. It may outlive its subscriber and
+/// participant.
 ///
 /// Read through `*` and `->`; a slice through `data()`, `size()`, `begin()`, `end()` and `[]`;
 /// the user header through `header()`. Keep it in a variable: on a temporary, `*`, `[]` and

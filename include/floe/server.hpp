@@ -15,14 +15,15 @@ FLOE_API Failure take(ServerCore& core, Timeout timeout, RawSample& out) noexcep
 FLOE_API Failure loan(ServerCore& core, const Call& call, std::size_t count, RawLoan& out) noexcept;
 FLOE_API Failure respond(ServerCore& core, RawLoan& loan, bool last) noexcept;
 FLOE_API bool is_abandoned(const ServerCore& core, const Call& call) noexcept;
+FLOE_API SubscriberCore& requests(const ServerCore& core) noexcept;
 FLOE_API Waitable& waitable(ServerCore& core) noexcept;
 }  // namespace detail
 
 /// Whether a response is its request's last.
 enum class Then : bool { finished, more };
 
-/// Answers the requests of one service, in any order. `In` and `Out` may be slices. It never waits
-/// for a client. One thread uses it at a time.
+/// Answers the requests of one service, in any order. `In` and `Out` may be slices. By default it
+/// never waits for a client. One thread uses it at a time.
 template <class In, class Out>
 class Server {
     using Element = detail::Element<Out>;
@@ -35,7 +36,7 @@ public:
         Call call;
     };
 
-    /// The next request, or `empty`. Each client's come in order, and clients take turns. Fails
+    /// The next request, or `empty`. They come in the order in which they were sent. Fails
     /// with `limit_reached`, consuming nothing, while `max_held` requests are held.
     Result<Request<In>> take() noexcept {
         return detail::obtain<Request<In>>(
@@ -68,8 +69,8 @@ public:
         return borrow(to, count, detail::default_initialised<Out>(count));
     }
 
-    /// Hands the loan to its client, without a copy. Fails at once with `peer_gone`, or with
-    /// `limit_reached` while the client's queue is full. On failure the caller keeps the loan.
+    /// Hands the loan to its client. Fails with `peer_gone`, or with `limit_reached` if the
+    /// client's queue is still full after `max_block`. On failure the caller keeps the loan.
     Result<void> respond(CallLoan<Out>&& loan, Then then = Then::finished) noexcept {
         const auto failure =
             detail::respond(detail::live(core_), detail::Access::raw(loan), then == Then::finished);
@@ -90,9 +91,26 @@ public:
         return send(borrow(to, count, detail::copied_from(elements, count)), then);
     }
 
+    /// How many requests are waiting, and how many a server that is not `lossless` has skipped.
+    std::size_t unread() const noexcept { return detail::unread(requests()); }
+    std::uint64_t lost() const noexcept { return detail::lost(requests()); }
+
+    /// Hides the service from discovery and from clients, whose `send` fails with `peer_gone` until
+    /// the next `offer`. It keeps the name, and may still answer what was sent before.
+    void withdraw() noexcept { detail::set_offered(requests(), false); }
+    void offer() noexcept { detail::set_offered(requests(), true); }
+    bool is_offered() const noexcept { return detail::is_offered(requests()); }
+
+    /// The id under which discovery lists it.
+    Id id() const noexcept { return detail::id(requests()); }
+
 private:
     friend struct detail::Access;
     explicit Server(detail::Endpoint<detail::ServerCore> core) noexcept : core_(std::move(core)) {}
+
+    detail::SubscriberCore& requests() const noexcept {
+        return detail::requests(detail::live(core_));
+    }
 
     template <class Construct>
     Result<CallLoan<Out>> borrow(const To& to, std::size_t count, Construct construct) {

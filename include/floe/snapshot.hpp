@@ -27,7 +27,7 @@ enum class Liveness : std::uint8_t {
 /// The enumerator's own name.
 FLOE_API const char* to_string(Liveness state) noexcept;
 
-/// One member of a domain.
+/// One participant of a domain.
 struct ParticipantInfo {
     Id id = 0;
     std::string name;
@@ -35,12 +35,14 @@ struct ParticipantInfo {
     Liveness state = Liveness::alive;
 };
 
-/// Where a sample's payload lies. Every process that uses it maps these very bytes.
+/// Where a sample's payload lies. Unless it is `copied`, every process that uses it maps these very
+/// bytes.
 struct SamplePlace {
-    std::string object;          ///< The path of the pool's shared-memory object.
+    std::string object;          ///< The path of a shared-memory object.
     std::uint64_t offset = 0;    ///< In bytes, from the start of that object.
     std::uint64_t size = 0;      ///< In bytes. For a very large slice, its chunk's.
     std::uint64_t sequence = 0;  ///< As `Sample::sequence` gives it.
+    bool copied = false;         ///< It is small, and lies in the registry for readers to copy.
 };
 
 /// One open publisher, offered or not, or a notifier.
@@ -170,9 +172,10 @@ private:
 /// The names of the domains that have any file in shared memory, alive or not. Sorted.
 FLOE_API Result<std::vector<std::string>> list_domains() noexcept;
 
-/// Removes the files of a domain that has no live member, and returns true. It returns false and
-/// changes nothing if the domain has one, even a stopped one, or if a process is joining it. Fails
-/// with `permission_denied` if some file is another user's. An empty name is as for `inspect`.
+/// Removes the files of a domain that has no live participant, and returns true. It returns false
+/// and changes nothing if the domain has one, even a stopped one, or if a process is joining it.
+/// Fails with `permission_denied` if some file is another user's. An empty name is as for
+/// `inspect`.
 FLOE_API Result<bool> remove_dead_domain(const std::string& domain) noexcept;
 
 }  // namespace floe

@@ -12,7 +12,7 @@
 
 namespace floe {
 
-/// Receives the samples of one topic: each publisher's in order, and publishers in turn. One thread
+/// Receives the samples of one topic: in the order in which they were published. One thread
 /// uses it at a time.
 template <class T, class Header = void>
 class Subscriber {

@@ -27,13 +27,31 @@ Result<void> check_range(const std::string& topic, const char* what, u32 value, 
                                                 "'; use a value from ", least, " to ", most));
 }
 
-Result<void> check_endpoint(const std::string& topic, const SampleType* type, u32 history) {
-    FLOE_TRY(check_name("topic", topic, Topic::max_length));
+Result<void> check_endpoint(const std::string& topic, const SampleType* type,
+                            const std::string& attributes) {
+    FLOE_TRY(check_topic(topic));
     if (const char* fault = type != nullptr ? find_fault(*type) : nullptr) {
         return Error(Errc::invalid_argument,
                      concat("topic '", topic, "' cannot carry ", to_string(*type), ": ", fault));
     }
-    return check_range(topic, "history", history, 0, max_depth);
+    if (attributes.size() <= max_attributes_size) return {};
+    return Error(Errc::invalid_argument,
+                 concat("the attributes on topic '", topic, "' have ", attributes.size(),
+                        " bytes; use at most ", max_attributes_size));
+}
+
+/// What servers and clients have in common.
+template <class Options>
+Result<void> check_call(const std::string& service, const SampleType& in, const SampleType& out,
+                        const Options& options) {
+    for (const SampleType* type : {&in, &out}) {
+        FLOE_TRY(check_endpoint(service, type, options.attributes));
+        if (type->header.size == 0) continue;
+        return Error(Errc::invalid_argument,
+                     concat("service '", service, "' cannot carry ", to_string(*type),
+                            ", which has a user header; make that a part of the payload"));
+    }
+    return check_range(service, "max_loans", options.max_loans, 1, max_handles);
 }
 
 }  // namespace
@@ -44,13 +62,15 @@ Result<void> check_participant(std::string_view name) {
 
 Result<void> check_publisher(const std::string& topic, const SampleType& type,
                              const PublisherOptions& options) {
-    FLOE_TRY(check_endpoint(topic, &type, options.history));
+    FLOE_TRY(check_endpoint(topic, &type, options.attributes));
+    FLOE_TRY(check_range(topic, "history", options.history, 0, max_depth));
     return check_range(topic, "max_loans", options.max_loans, 1, max_handles);
 }
 
 Result<void> check_subscriber(const std::string& topic, const SampleType* type, Delivery delivery,
                               const SubscriberOptions& options) {
-    FLOE_TRY(check_endpoint(topic, type, options.history));
+    FLOE_TRY(check_endpoint(topic, type, options.attributes));
+    FLOE_TRY(check_range(topic, "history", options.history, 0, max_depth));
     FLOE_TRY(check_range(topic,
                          delivery.lossless ? "the depth of lossless" : "the depth of keep_latest",
                          delivery.depth, 1, max_depth));
@@ -62,12 +82,28 @@ Result<void> check_subscriber(const std::string& topic, const SampleType* type, 
 }
 
 Result<void> check_service(const std::string& service, const SampleType& in, const SampleType& out,
-                           u32 queue, u32 max_loans, const char* handles_name, u32 handles) {
-    FLOE_TRY(check_endpoint(service, &in, 0));
-    FLOE_TRY(check_endpoint(service, &out, 0));
-    FLOE_TRY(check_range(service, "queue", queue, 1, max_depth));
-    FLOE_TRY(check_range(service, "max_loans", max_loans, 1, max_handles));
-    return check_range(service, handles_name, handles, 1, max_handles);
+                           const ServerOptions& options) {
+    FLOE_TRY(check_call(service, in, out, options));
+    FLOE_TRY(check_range(service, "queue", options.queue, 1, max_depth));
+    return check_range(service, "max_held", options.max_held, 1, max_handles);
+}
+
+Result<void> check_service(const std::string& service, const SampleType& in, const SampleType& out,
+                           const ClientOptions& options) {
+    FLOE_TRY(check_call(service, in, out, options));
+    FLOE_TRY(check_range(service, "queue", options.queue, 1, max_depth));
+    return check_range(service, "max_in_flight", options.max_in_flight, 1, max_handles);
+}
+
+Result<void> check_service(const std::string& service, const SampleType& in, const SampleType& out,
+                           const QueueClientOptions& options) {
+    FLOE_TRY(check_call(service, in, out, options));
+    FLOE_TRY(check_range(service, "the depth of responses", options.responses.depth, 1, max_depth));
+    return check_range(service, "max_held", options.max_held, 1, max_handles);
+}
+
+Result<void> check_topic(const std::string& topic) {
+    return check_name("topic", topic, Topic::max_length);
 }
 
 Result<void> check_pattern(const std::string& pattern) {

@@ -17,11 +17,14 @@ Result<void> check_publisher(const std::string& topic, const SampleType& type,
 Result<void> check_subscriber(const std::string& topic, const SampleType* type, Delivery delivery,
                               const SubscriberOptions& options);
 
-/// `handles` is the option called `handles_name`.
 Result<void> check_service(const std::string& service, const SampleType& in, const SampleType& out,
-                           std::uint32_t queue, std::uint32_t max_loans, const char* handles_name,
-                           std::uint32_t handles);
+                           const ServerOptions& options);
+Result<void> check_service(const std::string& service, const SampleType& in, const SampleType& out,
+                           const ClientOptions& options);
+Result<void> check_service(const std::string& service, const SampleType& in, const SampleType& out,
+                           const QueueClientOptions& options);
 
+Result<void> check_topic(const std::string& topic);
 Result<void> check_pattern(const std::string& pattern);
 
 }  // namespace floe::detail

@@ -1,62 +1,182 @@
+// All of `Participant`. Each call checks its arguments, and hands on to lib/core.
+
 #include "floe/participant.hpp"
 
 #include "api/arguments.hpp"
 #include "base/guarded.hpp"
-#include "core/topic/publisher_core.hpp"
-#include "core/topic/subscriber_core.hpp"
+#include "core/discovery/discovery.hpp"
+#include "core/discovery/listing.hpp"
+#include "core/service/client.hpp"
+#include "core/service/connection.hpp"
+#include "core/service/server.hpp"
+#include "core/topic/event.hpp"
 #include "platform/mapping_guard.hpp"
 #include "registry/matching.hpp"
 
 namespace floe {
 
-using detail::Endpoint;
-using detail::guarded;
-using detail::live;
+using namespace detail;
+
+static_assert(Participant::max_name_length == ParticipantEntry::name_bytes);
+
+namespace {
+
+Result<Endpoint<SubscriberCore>> subscribe(const std::shared_ptr<ParticipantCore>& participant,
+                                           const SubscriptionRequest& request,
+                                           Merge::Rule rule = Merge::Rule::oldest_first) {
+    FLOE_TRY(check_subscriber(std::string(request.address.name), request.type, request.delivery,
+                              request.options));
+    FLOE_TRY(live(participant).health());
+    const auto opener = [&](const EndpointContext& context) {
+        return open_subscription(context, request);
+    };
+    return SubscriberCore::open(participant, request, opener, rule);
+}
+
+Result<Discovery> discover(const std::shared_ptr<ParticipantCore>& participant,
+                           const Topic& pattern, Watched watched) noexcept {
+    return guarded([&]() -> Result<Discovery> {
+        FLOE_TRY(check_pattern(pattern.name()));
+        FLOE_TRY(live(participant).health());
+        return Access::wrap<Discovery>(make_discovery(participant, pattern, watched));
+    });
+}
+
+template <class Info>
+Result<std::vector<Info>> listing(ParticipantCore& participant, const Topic& pattern,
+                                  std::vector<Info> list(ParticipantCore&, const Topic&)) noexcept {
+    return guarded([&]() -> Result<std::vector<Info>> {
+        if (participant.fork_guard().inherited()) return inherited_handle();
+        FLOE_TRY(check_pattern(pattern.name()));
+        return list(participant, pattern);
+    });
+}
+
+}  // namespace
 
 Result<Participant> Participant::join(std::string_view name,
                                       const ParticipantOptions& options) noexcept {
     return guarded([&]() -> Result<Participant> {
-        FLOE_TRY(detail::check_participant(name));
-        auto participant = detail::ParticipantCore::join(name, options);
+        FLOE_TRY(check_participant(name));
+        auto participant = ParticipantCore::join(name, options);
         if (!participant) return participant.error();
         return Participant(std::move(*participant));
     });
 }
 
-Result<Endpoint<detail::PublisherCore>> Participant::open_publisher(
+Result<Endpoint<PublisherCore>> Participant::open_publisher(
     const Topic& topic, const SampleType& type, bool untyped,
     const PublisherOptions& options) const noexcept {
-    return guarded([&]() -> Result<Endpoint<detail::PublisherCore>> {
-        FLOE_TRY(detail::check_publisher(topic.name(), type, options));
+    return guarded([&]() -> Result<Endpoint<PublisherCore>> {
+        FLOE_TRY(check_publisher(topic.name(), type, options));
         FLOE_TRY(health());
-        auto core = detail::PublisherCore::make(core_, topic.name(), type, untyped, options);
+        const Address address{TopicKind::samples, topic.name()};
+        auto core = PublisherCore::make(core_, address, type, untyped, options);
         if (!core) return core;
-        const auto channel = core_->with_registry([&](const detail::EndpointContext& context) {
-            return open_channel(
-                context,
-                {{detail::TopicKind::topic, topic.name()}, type, options, (*core)->segment()});
-        });
+        const auto opener = [&](const EndpointContext& context) {
+            return open_channel(context, {address, type, options, (*core)->segment()});
+        };
+        const auto channel = core_->with_registry(opener, options.wait_for_backlog);
         if (!channel) return channel.error();
-        (*core)->bind(*channel);
+        FLOE_TRY((*core)->bind(*channel));
         return core;
     });
 }
 
-Result<Endpoint<detail::SubscriberCore>> Participant::open_subscriber(
+Result<Endpoint<SubscriberCore>> Participant::open_subscriber(
     const Topic& topic, const SampleType* type, Delivery delivery,
     const SubscriberOptions& options) const noexcept {
-    return guarded([&]() -> Result<Endpoint<detail::SubscriberCore>> {
-        FLOE_TRY(detail::check_subscriber(topic.name(), type, delivery, options));
-        FLOE_TRY(health());
-        return detail::SubscriberCore::open(core_,
-                                            {{detail::TopicKind::topic, topic.name()},
-                                             type,
-                                             delivery,
-                                             options.history,
-                                             0,
-                                             options.ignore_own},
-                                            options, detail::open_subscription);
+    return guarded([&] {
+        return subscribe(core_, {{TopicKind::samples, topic.name()}, type, delivery, options});
     });
+}
+
+Result<Endpoint<SubscriberCore>> Participant::open_latest(const Topic& topic,
+                                                          const SampleType& type) const noexcept {
+    return guarded([&] {
+        SubscriptionRequest request{{TopicKind::samples, topic.name()}, &type, keep_latest(1)};
+        request.options.history = 1;
+        request.options.max_held = 2;  // The value, and the one that replaces it.
+        return subscribe(core_, request, Merge::Rule::newest_only);
+    });
+}
+
+Result<Endpoint<ServerCore>> Participant::open_server(const Topic& service, const SampleType& in,
+                                                      const SampleType& out, bool untyped,
+                                                      const ServerOptions& options) const noexcept {
+    return guarded([&]() -> Result<Endpoint<ServerCore>> {
+        FLOE_TRY(check_service(service.name(), in, out, options));
+        FLOE_TRY(health());
+        return make_server(core_, service.name(), {in, out, untyped}, options);
+    });
+}
+
+Result<Endpoint<ClientCore>> Participant::open_client(const Topic& service, const SampleType& in,
+                                                      const SampleType& out, bool untyped,
+                                                      const ClientOptions& options) const noexcept {
+    return guarded([&]() -> Result<Endpoint<ClientCore>> {
+        FLOE_TRY(check_service(service.name(), in, out, options));
+        FLOE_TRY(health());
+        return make_client(core_, service.name(), {in, out, untyped}, options);
+    });
+}
+
+Result<Endpoint<Connection>> Participant::open_queue_client(
+    const Topic& service, const SampleType& in, const SampleType& out, bool untyped,
+    const QueueClientOptions& options) const noexcept {
+    return guarded([&]() -> Result<Endpoint<Connection>> {
+        FLOE_TRY(check_service(service.name(), in, out, options));
+        FLOE_TRY(health());
+        return Connection::open(core_, service.name(), {in, out, untyped}, options, 0);
+    });
+}
+
+Result<Notifier> Participant::notifier(const Topic& name) const noexcept {
+    return guarded([&]() -> Result<Notifier> {
+        FLOE_TRY(check_topic(name.name()));
+        FLOE_TRY(health());
+        return Access::wrap<Notifier>(make_notifier(core_, name.name()));
+    });
+}
+
+Result<EventSubscriber> Participant::event_subscriber(const Topic& name) const noexcept {
+    return guarded([&] {
+        return Access::wrap<EventSubscriber>(
+            subscribe(core_, {{TopicKind::events, name.name()}, nullptr, keep_latest(max_depth)}));
+    });
+}
+
+Result<WaitSet> Participant::wait_set() const noexcept {
+    return guarded([&]() -> Result<WaitSet> {
+        FLOE_TRY(health());
+        return Access::wrap<WaitSet>(WaitSetCore::open(core_));
+    });
+}
+
+Result<Listener> Participant::listener(const ThreadOptions& thread) const noexcept {
+    return guarded([&]() -> Result<Listener> {
+        FLOE_TRY(health());
+        auto core = WaitSetCore::open(core_);
+        if (core) FLOE_TRY((*core)->start_listening(thread));
+        return Access::wrap<Listener>(std::move(core));
+    });
+}
+
+Result<Discovery> Participant::discovery(const Topic& pattern) const noexcept {
+    return discover(core_, pattern, Watched::endpoints);
+}
+
+Result<Discovery> Participant::participant_discovery(const Topic& pattern) const noexcept {
+    return discover(core_, pattern, Watched::participants);
+}
+
+Result<std::vector<EndpointInfo>> Participant::find(const Topic& pattern) const noexcept {
+    return listing(live(core_), pattern, list_endpoints);
+}
+
+Result<std::vector<ParticipantInfo>> Participant::participants(
+    const Topic& pattern) const noexcept {
+    return listing(live(core_), pattern, list_participants);
 }
 
 Id Participant::id() const noexcept {
@@ -84,13 +204,13 @@ Result<void> Participant::health() const noexcept {
 }
 
 void Participant::shutdown() const noexcept {
-    const detail::MappingGuard keeps_the_member;
-    if (detail::ParticipantCore* participant = core_.get()) participant->shut_down();
+    const MappingGuard keeps_the_core;
+    if (ParticipantCore* participant = core_.get()) participant->shut_down();
 }
 
 bool Participant::is_shut_down() const noexcept {
-    const detail::MappingGuard keeps_the_member;
-    const detail::ParticipantCore* participant = core_.get();
+    const MappingGuard keeps_the_core;
+    const ParticipantCore* participant = core_.get();
     return participant == nullptr || participant->is_shut_down();
 }
 

@@ -22,8 +22,8 @@ inline constexpr std::memory_order release = std::memory_order_release;
 inline constexpr std::memory_order acq_rel = std::memory_order_acq_rel;
 inline constexpr std::memory_order seq_cst = std::memory_order_seq_cst;
 
-inline void fence(Fence /*purpose*/) noexcept {
-    std::atomic_thread_fence(seq_cst);
+[[gnu::always_inline]] inline void fence(Fence purpose) noexcept {
+    std::atomic_thread_fence(order_of(purpose));
 }
 
 }  // namespace floe::detail

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
+
 namespace floe::detail {
 
-/// Every full fence of the protocol. They come in pairs: each side stores, fences, then loads what
-/// the other stores, so at least one of them sees the other.
+/// Every fence of the protocol. They come in pairs. All but the last pair are full fences: each
+/// side stores, fences, then loads what the other stores, so at least one of them sees the other.
 enum class Fence {
     pin,     ///< Subscriber: pin, then tail.
     retire,  ///< Reclaimer: tail, then pins.
@@ -12,7 +14,7 @@ enum class Fence {
     survey,  ///< Reclaimer: head, then links.
 
     arm,      ///< Subscriber: armed bit, then ring.
-    publish,  ///< Publisher: ring, then armed bits. For its own surveys it is `survey` too.
+    publish,  ///< Publisher: ring, then armed bits. It is also the publisher's side of `attach`.
 
     route,   ///< Wait set: route, then links.
     notify,  ///< Registry: link, then route.
@@ -20,8 +22,20 @@ enum class Fence {
     watch,     ///< Discovery: its own entry, then the tables.
     announce,  ///< Whoever opens or closes an entry: its tenancy, then who is to be told.
 
-    shut_down,  ///< Whoever shuts a member down: its flag, then the tables.
+    shut_down,  ///< Whoever shuts a participant down: its flag, then the tables.
     made,       ///< Whoever has opened an entry: its tenancy, then that flag.
+
+    /// A release fence before a ring slot is written. Whoever reads any of the new words also sees
+    /// what made the old ones obsolete.
+    overwrite,
+    /// An acquire fence between reading a slot and checking that it was not overwritten.
+    copied,
 };
+
+constexpr std::memory_order order_of(Fence purpose) noexcept {
+    return purpose == Fence::overwrite ? std::memory_order_release
+           : purpose == Fence::copied  ? std::memory_order_acquire
+                                       : std::memory_order_seq_cst;
+}
 
 }  // namespace floe::detail

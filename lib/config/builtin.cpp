@@ -24,6 +24,7 @@ Config Config::builtin() noexcept try {
     }
 
     Config config;
+    config.limits.registry_mib = detail::backend::default_registry_mib;
     config.segments.push_back(std::move(segment));
     return config;
 } catch (const std::bad_alloc&) {

@@ -118,6 +118,7 @@ std::optional<Fault> first_fault(const Config& config) {
         return fault;
     }
     for (const LimitKey& key : limit_keys) {
+        if (key.field == &Limits::registry_mib && config.limits.registry_mib == 0) continue;
         if (auto fault = range_fault(key.name, config.limits.*key.field, key.max)) {
             fault->text.insert(0, "limits.");
             return fault;

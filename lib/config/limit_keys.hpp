@@ -14,12 +14,13 @@ struct LimitKey {
     std::uint32_t max;
 };
 
-inline constexpr std::array<LimitKey, 5> limit_keys{{
+inline constexpr std::array<LimitKey, 6> limit_keys{{
     {"participants", &Limits::participants, Limits::max_entries},
     {"publishers", &Limits::publishers, Limits::max_entries},
     {"subscribers", &Limits::subscribers, Limits::max_entries},
     {"publishers_per_topic", &Limits::publishers_per_topic, Limits::max_per_topic},
     {"subscribers_per_topic", &Limits::subscribers_per_topic, Limits::max_per_topic},
+    {"registry_mib", &Limits::registry_mib, Limits::max_registry_mib},
 }};
 
 static_assert(sizeof(Limits) == limit_keys.size() * sizeof(std::uint32_t), "list every limit");

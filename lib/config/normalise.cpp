@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "config/check.hpp"
 #include "config/config.hpp"
+#include "platform/backend.hpp"
 
 namespace floe::detail {
 namespace {
@@ -36,6 +37,7 @@ void sort_and_merge(std::vector<PoolConfig>& pools) {
 }  // namespace
 
 Result<Config> normalise(Config config) {
+    if (config.limits.registry_mib == 0) config.limits.registry_mib = backend::default_registry_mib;
     // Checked first, so that a message counts segments and pools as the user gave them.
     if (const auto fault = first_fault(config)) return Error(Errc::bad_config, fault->text);
 

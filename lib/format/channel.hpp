@@ -1,223 +1,114 @@
 #pragma once
 
-// The shared structs of a channel and its subscribers. Fields that different processes write lie
-// 128 bytes apart, since processors fetch cache lines in pairs.
+// A channel carries the samples of one publisher.
 
-#include <algorithm>
-
-#include "format/chunk.hpp"
-#include "format/dimensions.hpp"
-#include "format/service.hpp"
-#include "format/tenancy.hpp"
-#include "platform/doorbell.hpp"
-#include "protocol/description.hpp"
+#include "format/ring.hpp"
+#include "format/system.hpp"
+#include "format/topic.hpp"
 
 namespace floe::detail {
 
-inline constexpr std::size_t entry_alignment = 128;
-
-/// One row of the channel or subscriber table. The rows are dense, so that a search is quick.
-struct Slot {
-    TenancyCell tenancy;
-    Atomic<u32> place;  ///< Of the entry in the registry, in units of `entry_alignment`.
-    Atomic<u32> topic_hash;
-};
-
-/// One ring slot: a chunk, its payload's size, and the low bits of the ring's lap. With the size
-/// here, subscribers leave the chunk's header in the publisher's cache.
-class Descriptor {
-public:
-    /// A size of this or more is in the chunk's header.
-    static constexpr u64 huge = (u64{1} << 28) - 1;
-
-    constexpr explicit Descriptor(u64 bits) noexcept : bits_(bits) {}
-    constexpr Descriptor(u64 sequence, ChunkRef chunk, u64 size) noexcept
-        : bits_(lap_of(sequence) << 60 | std::min(size, huge) << 32 | chunk.bits()) {}
-
-    /// Says which chunk `sequence` is likely to come in. It is no sample, and binds nobody.
-    static constexpr Descriptor forecast(u64 sequence, ChunkRef chunk) noexcept {
-        return {sequence + forecast_offset, chunk, 0};
-    }
-
-    /// An event needs no chunk. Its id takes the size's place, and that of an index in no pool.
-    static constexpr Descriptor event(u64 sequence, u32 id) noexcept {
-        return {sequence, ChunkRef(0x10 | id >> 28), id & huge};
-    }
-    constexpr u32 event_id() const noexcept {
-        return chunk().bits() << 28 | static_cast<u32>(size());
-    }
-
-    constexpr u64 bits() const noexcept { return bits_; }
-    constexpr ChunkRef chunk() const noexcept { return ChunkRef(static_cast<u32>(bits_)); }
-    constexpr u64 size() const noexcept { return bits_ >> 32 & huge; }
-    /// Only the tail can tell a sample from what its slot holds some laps later.
-    constexpr bool holds(u64 sequence) const noexcept {
-        return bits_ >> 60 == lap_of(sequence) && chunk().bits() != 0;
-    }
-    constexpr bool forecasts(u64 sequence) const noexcept {
-        return holds(sequence + forecast_offset);
-    }
-
-private:
-    static constexpr u64 forecast_offset = u64{8} * ring_slots;
-    static constexpr u64 lap_of(u64 sequence) noexcept { return sequence / ring_slots % 16; }
-
-    u64 bits_;
-};
-
-/// A channel's pointer to one link of one tenant of the subscriber table. It counts only while that
-/// link points back.
+/// A channel's pointer to one link of one tenant of the subscription table. It counts only while
+/// that link points back.
+///
+///     63                             32 31           16 15       0
+///     +--------------------------------+---------------+----------+
+///     | generation of the subscription | subscription  |   link   |
+///     +--------------------------------+---------------+----------+
 class Backlink {
 public:
     constexpr explicit Backlink(u64 bits) noexcept : bits_(bits) {}
-    constexpr Backlink(u32 subscriber, u32 generation, u32 link) noexcept
-        : bits_(u64{generation} << 32 | u64{subscriber} << 16 | link) {}
+    constexpr Backlink(u32 subscription, u32 generation, u32 link) noexcept
+        : bits_(u64{generation} << 32 | u64{subscription} << 16 | link) {}
 
     constexpr u64 bits() const noexcept { return bits_; }
     constexpr u32 generation() const noexcept { return static_cast<u32>(bits_ >> 32); }
-    constexpr u32 subscriber() const noexcept { return static_cast<u16>(bits_ >> 16); }
+    constexpr u32 subscription() const noexcept { return static_cast<u16>(bits_ >> 16); }
     constexpr u32 link() const noexcept { return static_cast<u16>(bits_); }
 
 private:
     u64 bits_;
 };
 
+using Backlinks = PagedList<Atomic<u64>, 16, 5>;
+static_assert(Backlinks::capacity >= Limits::max_per_topic);
+FLOE_OFFSET(Backlinks, count, 0);
+FLOE_OFFSET(Backlinks, pages, 8);
+
 /// The bits of a channel's `traits`.
-enum class Trait : u32 { lossless_readers = 1, never_blocks = 2, exclusive = 4, timestamps = 8 };
+enum class Trait : u32 {
+    lossless_readers = 1,  ///< `PublisherOptions::allow_lossless_readers`
+    never_blocks = 2,      ///< `PublisherOptions::never_block`
+    exclusive = 4,         ///< `PublisherOptions::exclusive`
+    unordered = 8,         ///< It shares no subscriber with its topic's other channels.
+};
 
-/// A publisher's entry. Its `Backlink`s follow it.
-struct alignas(entry_alignment) ChannelEntry {
-    /// The next sequence number. It trails the ring by one for a moment in each publish.
+/// "The maker" is the holder of the registry mutex. It writes its fields before the entry opens.
+///
+///     0    +------------------------------------------------+
+///          | head                                           |  written at every publish
+///     64   | room                                           |
+///     128  +------------------------------------------------+
+///          | tail, level, changes, blocked, the constants   |  read at every take
+///     192  | endpoint                                       |
+///     256  +------------------------------------------------+
+///          | armed, group_bell                              |  written by sleepers
+///     320  | backlinks, rings                               |
+///     512  +------------------------------------------------+
+struct alignas(granule) ChannelEntry {
+    /// The next sequence number. It never falls, not even for a new tenant. By the publisher, just
+    /// after each commit, or by whoever cleans up if it died in between.
     Atomic<u64> head;
-    Lease lease;  ///< For responses.
+    /// The publisher sleeps here for room in a lossless queue, and for a subscriber or a server.
+    Doorbell room;
 
-    /// Samples below this are unreachable unless pinned. Anyone may raise it.
-    alignas(entry_alignment) Atomic<u64> tail;
-    Atomic<u32> attachments;  ///< Rises when a subscriber has been linked.
-    Atomic<u32> backlink_count;
-    Atomic<u32> blocked;  ///< Set while the publisher waits at `room`.
+    /// No sample below this can be taken any more. Anyone may raise it.
+    alignas(granule) Atomic<u64> tail;
+    /// Which of `rings` is in use. By the publisher, and once that has closed, by a maker.
+    Atomic<u32> level;
+    /// Rises when a subscriber was linked, or another channel of the topic has opened or closed. By
+    /// whoever did that.
+    Atomic<u32> changes;
+    /// The publisher sets it while it sleeps for room. A subscriber clears it, and wakes it.
+    Atomic<u32> blocked;
+    Atomic<u32> slot_bytes;  ///< Of each `RingSlot`, with its room for a sample. By the maker.
+    Atomic<u64> first;       ///< This tenant's first sequence number. By the maker.
+    Atomic<u32> history;     ///< How many samples it keeps for later subscribers. By the maker.
+    Atomic<u32> segment;     ///< The index of the segment that its chunks are in. By the maker.
+    Atomic<u32> traits;      ///< Bits of `Trait`. By the maker.
+    alignas(64) EndpointRecord endpoint;
 
-    /// Bit `i % 64` asks the next publish to wake the subscriber of backlink `i`.
-    alignas(entry_alignment) Atomic<u64> armed;
-
-    alignas(entry_alignment) Doorbell room;
-    Atomic<u64> first;  ///< This tenant's first sequence number.
-    Atomic<u32> history;
-    Atomic<u32> segment;
-    Atomic<u32> traits;
-    Atomic<u32> withdrawn;
-    Atomic<u64> server;  ///< For responses: the id of the server that may adopt the channel.
-    Atomic<u32> client;  ///< For requests and responses: the slot of the client's subscription.
-    Description description;
-
-    alignas(entry_alignment) Atomic<u64> ring[ring_slots];
-
-    Atomic<u64>* backlinks() noexcept { return reinterpret_cast<Atomic<u64>*>(this + 1); }
+    /// Bit `i % 64` asks the next publish to wake the subscriber of backlink `i`. Subscribers set
+    /// bits, and the publisher clears them.
+    alignas(granule) Atomic<u64> armed;
+    /// A futex at which several subscribers sleep, so that one system call wakes them all. Every
+    /// waker raises it.
+    Atomic<u32> group_bell;
+    alignas(64) Backlinks backlinks;  ///< One `Backlink` for each subscriber. By their makers.
+    /// By level. The maker of a deeper subscriber adds a longer one, and the publisher moves there.
+    /// Those below `level` are no longer in use.
+    BlockCell rings[remnant_level + 1];
 
     bool has(Trait trait) const noexcept {
         return (traits.load(acquire) & static_cast<u32>(trait)) != 0;
     }
-
-    /// Pairs with the publisher's store, and so shows the sample.
-    Descriptor descriptor(u64 sequence) const noexcept {
-        return Descriptor(ring[sequence % ring_slots].load(acquire));
-    }
 };
-
-enum class LinkKind : u8 {
-    vacant,
-    attached,
-    // The two did not match, and the subscriber reports why.
-    wrong_type,
-    unreadable,
-    may_not_block,
-    never_blocks,
-};
-
-/// Which tenant of which channel a link is, or last was, about.
-class LinkState {
-public:
-    constexpr LinkState() noexcept : bits_(0) {}
-    constexpr explicit LinkState(u64 bits) noexcept : bits_(bits) {}
-    constexpr LinkState(u32 channel, u32 generation, LinkKind kind) noexcept
-        : bits_(u64{generation} << 32 | u64{channel} << 8 | static_cast<u8>(kind)) {}
-
-    constexpr u64 bits() const noexcept { return bits_; }
-    constexpr u32 generation() const noexcept { return static_cast<u32>(bits_ >> 32); }
-    constexpr u32 channel() const noexcept { return static_cast<u16>(bits_ >> 8); }
-    constexpr LinkKind kind() const noexcept { return static_cast<LinkKind>(bits_); }
-
-private:
-    u64 bits_;
-};
-
-/// One subscriber's place in one channel.
-///
-/// Only the holder of the registry mutex writes the first five fields, and only the subscriber the
-/// last two. So a link can be taken from a stopped subscriber and reused: whatever that one stores
-/// on waking is ignored until it acknowledges the new state.
-struct Link {
-    Atomic<u64> state;
-    Atomic<u64> start;   ///< The first sequence number for this subscriber.
-    Atomic<u64> before;  ///< Samples offered through this link by earlier channels.
-    Atomic<u64> after;   ///< The same with the last channel's, once the link is vacant.
-    Atomic<u64> armed_bit;
-
-    Atomic<u64> acknowledged;  ///< The state that `cursor` is about.
-    Atomic<u64> cursor;        ///< The next sequence number to take.
-
-    u64 position(LinkState current) const noexcept {
-        // Pairs with the subscriber's stores, and so shows the pins that it set before them.
-        return acknowledged.load(acquire) == current.bits() ? cursor.load(acquire)
-                                                            : start.load(acquire);
-    }
-};
-
-/// One bit for each segment.
-class SegmentSet {
-public:
-    void store(u32 segment, bool member) noexcept {
-        const u64 rest = words_[segment / 64].load(relaxed) & ~(u64{1} << segment % 64);
-        words_[segment / 64].store(rest | u64{member} << segment % 64, relaxed);
-    }
-    bool contains(u32 segment) const noexcept {
-        return segment < 128 && (words_[segment / 64].load(relaxed) >> segment % 64 & 1) != 0;
-    }
-
-private:
-    Atomic<u64> words_[2];
-};
-
-/// A subscriber's entry. Its `Link`s follow it.
-struct alignas(entry_alignment) SubscriptionEntry {
-    Atomic<u32> changes;  ///< Rises when a link has changed or a linked channel has closed.
-    Atomic<u32> link_count;
-    Atomic<u32> depth;
-    Atomic<u32> lossless;
-    SegmentSet readable;
-    SegmentSet writable;
-    Atomic<u32> ignores_own;
-    Atomic<u32> segment;  ///< For a server: where its responses come from.
-    /// For a client: whether it has ever dropped a request early. Until then its server need not
-    /// read `awaited`, which would fetch that cache line at every call.
-    Atomic<u32> has_abandoned;
-
-    alignas(entry_alignment) Doorbell bell;
-    Atomic<u32> route;  ///< A `Route`: the wait set that hears this bell too.
-    Atomic<u64> lost;   ///< As far as the subscriber has counted. For inspectors.
-
-    /// For a wait set: the sources that have rung since it last looked.
-    alignas(entry_alignment) Atomic<u64> rung[wait_set_words];
-    Description description;
-
-    /// The pins at and above this were never used.
-    alignas(entry_alignment) Atomic<u32> pin_count;
-    Atomic<u64> pins[pin_slots];  ///< The stamps of the samples that it holds, or 0.
-
-    /// For a client, which alone writes it: the `await_mark` of each request in flight, or 0.
-    Atomic<u32> awaited[pin_slots];
-
-    Link* links() noexcept { return reinterpret_cast<Link*>(this + 1); }
-};
+FLOE_OFFSET(ChannelEntry, head, 0);
+FLOE_OFFSET(ChannelEntry, room, 64);
+FLOE_OFFSET(ChannelEntry, tail, 128);
+FLOE_OFFSET(ChannelEntry, level, 136);
+FLOE_OFFSET(ChannelEntry, changes, 140);
+FLOE_OFFSET(ChannelEntry, blocked, 144);
+FLOE_OFFSET(ChannelEntry, slot_bytes, 148);
+FLOE_OFFSET(ChannelEntry, first, 152);
+FLOE_OFFSET(ChannelEntry, history, 160);
+FLOE_OFFSET(ChannelEntry, segment, 164);
+FLOE_OFFSET(ChannelEntry, traits, 168);
+FLOE_OFFSET(ChannelEntry, endpoint, 192);
+FLOE_OFFSET(ChannelEntry, armed, 256);
+FLOE_OFFSET(ChannelEntry, group_bell, 264);
+FLOE_OFFSET(ChannelEntry, backlinks, 320);
+FLOE_OFFSET(ChannelEntry, rings, 368);
+FLOE_SIZE(ChannelEntry, 512);
 
 }  // namespace floe::detail

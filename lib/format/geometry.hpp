@@ -6,21 +6,27 @@
 #include "base/numbers.hpp"
 #include "floe/config.hpp"
 #include "floe/type.hpp"
+#include "format/chunk.hpp"
 
 namespace floe::detail {
 
-/// Where a pool's chunks lie in its object: in blocks of one page of 64 headers, then their 64
+/// Where a pool's chunks lie in its object: in groups of one page of 64 headers, then their 64
 /// bodies. Apart like this, a header shares no cache line or prefetch pair with a payload, bodies
 /// keep their natural alignment, and the object can still grow one chunk at a time.
+///
+///     0                    4096                                    4096 + 64 * stride
+///     +--------------------+--------+--------+-- ... --+---------+--------------------+-- ...
+///     | headers of 0 to 63 | body 0 | body 1 |         | body 63 | headers of 64 to 127
+///     +--------------------+--------+--------+-- ... --+---------+--------------------+-- ...
 class Geometry {
 public:
     static constexpr u64 header_bytes = 64;
-    static constexpr u32 per_block = 64;
+    static constexpr u32 per_group = 64;
 
     explicit Geometry(const PoolConfig& pool) noexcept
         : size_(pool.size),
           stride_(align_up(pool.size, header_bytes)),
-          block_(per_block * (header_bytes + stride_)),
+          group_(per_group * (header_bytes + stride_)),
           count_(static_cast<u32>(pool.count)) {}
 
     u64 size() const noexcept { return size_; }
@@ -31,14 +37,14 @@ public:
     u64 alignment() const noexcept { return std::min<u64>(stride_ & -stride_, max_alignment); }
 
     u64 header(u32 index) const noexcept {
-        return index / per_block * block_ + index % per_block * header_bytes;
+        return index / per_group * group_ + index % per_group * header_bytes;
     }
     u64 body(u32 index) const noexcept {
-        return per_block * header_bytes + body_distance(index, stride_);
+        return per_group * header_bytes + body_distance(index, stride_);
     }
     /// From the first body.
     static u64 body_distance(u32 index, u64 stride) noexcept {
-        return index * stride + index / per_block * (per_block * header_bytes);
+        return index * stride + index / per_group * (per_group * header_bytes);
     }
     /// The bytes that the first `chunks` chunks take.
     u64 extent(u32 chunks) const noexcept { return chunks == 0 ? 0 : body(chunks - 1) + stride_; }
@@ -46,18 +52,24 @@ public:
 private:
     u64 size_;
     u64 stride_;
-    u64 block_;
+    u64 group_;
     u32 count_;
 };
 
-/// Where the user header and the payload of one type lie in a body.
+/// Where the user header and the payload of one type lie in a chunk. A short user header is in the
+/// `ChunkHeader`, so that the payload has the whole body. Any other starts the body.
 class Placement {
 public:
     Placement() noexcept = default;
     explicit Placement(const SampleType& type) noexcept
-        : alignment_(std::max(type.payload.alignment, type.header.alignment)),
-          payload_offset_(align_up(type.header.size, type.payload.alignment)) {}
+        : is_header_in_body_(type.header.size == 0 ||
+                             std::max<u64>(type.header.size, type.header.alignment) >
+                                 sizeof ChunkHeader::user_header),
+          alignment_(std::max(type.payload.alignment, type.header.alignment)),
+          payload_offset_(is_header_in_body_ ? align_up(type.header.size, type.payload.alignment)
+                                             : 0) {}
 
+    bool is_header_in_body() const noexcept { return is_header_in_body_; }
     u64 alignment() const noexcept { return alignment_; }
     /// The payload's offset, given its body's, from the start of a page.
     u64 payload(u64 body) const noexcept { return align_up(body, alignment_) + payload_offset_; }
@@ -72,6 +84,7 @@ public:
     }
 
 private:
+    bool is_header_in_body_ = true;
     u64 alignment_ = 1;
     u64 payload_offset_ = 0;
 };

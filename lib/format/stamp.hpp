@@ -6,6 +6,16 @@ namespace floe::detail {
 
 /// What a chunk is being used for: nothing, a loan of one tenant of a channel, or one sample of a
 /// channel. Only `free` ever comes back, so a compare-and-swap from a stamp seen earlier is safe.
+///
+///              63  62  61        46 45                                0
+///             +---+---+------------+-----------------------------------+
+///     free    | 0 | 0 |     0      |                 0                 |
+///     loan    | 0 | 1 |  channel   |     generation of the channel     |
+///     sample  | 1 | 0 |  channel   |  low bits of the sequence number  |
+///     copy    | 0 | 0 |     0      |                 1                 |
+///             +---+---+------------+-----------------------------------+
+///
+/// No chunk has the last. In a pin it stands for a small sample, of which its holder has a copy.
 class Stamp {
 public:
     static constexpr int number_bits = 46;
@@ -15,6 +25,7 @@ public:
     constexpr explicit Stamp(u64 bits) noexcept : bits_(bits) {}
 
     static constexpr Stamp free() noexcept { return Stamp(); }
+    static constexpr Stamp copy() noexcept { return Stamp(1); }
     static constexpr Stamp loan(u32 channel, u32 generation) noexcept {
         return Stamp(loan_bit | u64{channel} << number_bits | generation);
     }

@@ -11,21 +11,22 @@ PoolCensus::PoolCensus(const Tables& tables) : tables_(tables) {
         claims_.resize(channel.index + 1);
         Claims& claims = claims_.back();
         const u32 history = channel.tenancy.is_open() ? channel->history.load(relaxed) : 0;
-        claims = {channel->description.participant.load(acquire),
+        claims = {channel->endpoint.participant.load(acquire),
                   found.needed,
                   found.head,
                   excess(found.head, history),
                   {}};
         tables.for_each_reader(channel, [&](const Reader& reader) {
             if (!reader.subscription.tenancy.is_open()) return;
-            claims.readers.emplace_back(reader.subscription->description.participant.load(acquire),
+            claims.readers.emplace_back(reader.subscription->endpoint.participant.load(acquire),
                                         next_for(reader, found));
         });
     });
-    tables.subscribers.for_each([&](const Subscription& subscription) {
+    tables.subscriptions.for_each([&](const Subscription& subscription) {
         if (subscription.tenancy.is_closed()) return;
-        const Id holder = subscription->description.participant.load(acquire);
-        for_each_pin(*subscription.entry, [&](Stamp pin) { pins_.emplace(pin.bits(), holder); });
+        const Id holder = subscription->endpoint.participant.load(acquire);
+        for_each_pin(tables.heap, *subscription.entry,
+                     [&](Stamp pin) { pins_.emplace(pin.bits(), holder); });
     });
 }
 

@@ -3,7 +3,9 @@
 #include <map>
 
 #include "inspect/pool_census.hpp"
+#include "protocol/description.hpp"
 #include "protocol/readiness.hpp"
+#include "protocol/window.hpp"
 #include "reclaim/reach.hpp"
 
 namespace floe::detail {
@@ -11,23 +13,39 @@ namespace {
 
 using Segments = std::vector<std::unique_ptr<Segment>>;
 
+/// Where the payload of a sample of `info`'s publisher lies, and its size. None if it names a pool
+/// that the segment lacks.
+std::optional<SamplePlace> locate(const Registry& registry, const Segment& segment,
+                                  const PublisherInfo& info, RingSlot& slot, Content content) {
+    const u64 size = info.type.slice ? content.size() : info.type.payload.size;
+    if (content.is_in_slot()) {
+        const SharedObject& object = registry.object();
+        const auto start = reinterpret_cast<std::byte*>(slot.words()) - object.data();
+        return {{path_of(object.name()), static_cast<u64>(start) + small_payload_offset(info.type),
+                 size, 0, true}};
+    }
+    const ChunkRef chunk = content.chunk();
+    if (chunk.pool() >= segment.pool_count()) return std::nullopt;
+    const Geometry& geometry = segment.geometry(chunk.pool());
+    // A mapping starts on a page, so an offset is aligned as its address is.
+    return {{segment.path(chunk.pool()), Placement(info.type).payload(geometry.body(chunk.index())),
+             size == Content::huge && info.type.slice ? geometry.size() : size, 0, false}};
+}
+
 /// Fills in what the ring says of the publisher's last samples.
-void read_ring(const Channel& channel, u64 head, const Segment& segment, PublisherInfo& info) {
+void read_ring(const Registry& registry, const Channel& channel, u64 head, const Segment& segment,
+               PublisherInfo& info) {
+    const Ring ring(registry.tables().heap, *channel.entry);
+    if (!ring || find_fault(info.type) != nullptr) return;
     u64 bytes = 0;
     u64 samples = 0;
     for (u64 age = 1; age <= std::min<u64>(info.published, 64); ++age) {
-        const Descriptor descriptor = channel->descriptor(head - age);
-        const ChunkRef chunk = descriptor.chunk();
-        if (!descriptor.holds(head - age) || chunk.pool() >= segment.pool_count()) continue;
-        const Geometry& geometry = segment.geometry(chunk.pool());
-        const u64 size = !info.type.slice                        ? info.type.payload.size
-                         : descriptor.size() != Descriptor::huge ? descriptor.size()
-                                                                 : geometry.size();
-        bytes += size;
-        if (samples++ != 0 || find_fault(info.type) != nullptr) continue;
-        // A mapping starts on a page, so an offset is aligned as its address is.
-        const u64 offset = Placement(info.type).payload(geometry.body(chunk.index()));
-        info.newest = {segment.path(chunk.pool()), offset, size, info.published - age};
+        const auto content = ring.content_of(head - age);
+        if (!content) continue;
+        bytes += info.type.slice ? content->size() : info.type.payload.size;
+        if (samples++ != 0) continue;
+        info.newest = locate(registry, segment, info, ring.slot_of(head - age), *content);
+        if (info.newest) info.newest->sequence = info.published - age;
     }
     if (samples != 0) info.mean_size = bytes / samples;
 }
@@ -35,10 +53,10 @@ void read_ring(const Channel& channel, u64 head, const Segment& segment, Publish
 /// Sorts the open endpoints into topics, events and services.
 class Directory {
 public:
-    Directory(const Tables& tables, const Segments& segments)
-        : tables_(tables), segments_(segments) {
+    Directory(const Registry& registry, const Segments& segments)
+        : registry_(registry), tables_(registry.tables()), segments_(segments) {
         tables_.channels.for_each([this](const Channel& channel) { observe(channel); });
-        tables_.subscribers.for_each([this](const Subscription& one) { observe(one); });
+        tables_.subscriptions.for_each([this](const Subscription& one) { observe(one); });
     }
 
     void move_into(Snapshot& snapshot) {
@@ -64,56 +82,56 @@ private:
             // Under traffic a lossless subscriber's cursor may be older than the survey.
             if (reader.subscription->lossless.load(relaxed) == 0) queue.lost += next - position;
         });
-        const Description& description = channel->description;
-        const TopicKind pattern = description.pattern();
+        const EndpointRecord& endpoint = channel->endpoint;
+        const TopicKind kind = endpoint.topic_kind();
         if (!channel.tenancy.is_open() ||
-            (pattern != TopicKind::topic && pattern != TopicKind::event)) {
+            (kind != TopicKind::samples && kind != TopicKind::events)) {
             return;
         }
         PublisherInfo info;
-        info.id = description.id.load(acquire);
-        info.participant = description.participant.load(acquire);
-        info.type = description.load_type().value_or(SampleType{});
+        info.id = endpoint.id.load(acquire);
+        info.participant = endpoint.participant.load(acquire);
+        info.type = carried_type(tables_.heap, endpoint).value_or(SampleType{});
         info.history = channel->history.load(acquire);
-        info.offered = channel->withdrawn.load(acquire) == 0;
+        info.offered = endpoint.is_offered();
         info.published = excess(found.head, channel->first.load(acquire));
         if (const u32 segment = channel->segment.load(acquire);
-            pattern == TopicKind::topic && segment < segments_.size()) {
+            kind == TopicKind::samples && segment < segments_.size()) {
             info.segment = segments_[segment]->name();
-            read_ring(channel, found.head, *segments_[segment], info);
+            read_ring(registry_, channel, found.head, *segments_[segment], info);
         }
-        const std::string name = description.topic.load();
+        const std::string name = name_of(tables_.heap, endpoint);
         if (!channel.same_tenant()) return;
-        TopicInfo& topic = (pattern == TopicKind::topic ? topics_ : events_)[name];
-        if (pattern == TopicKind::topic) topic.type = info.type;
+        TopicInfo& topic = (kind == TopicKind::samples ? topics_ : events_)[name];
+        if (kind == TopicKind::samples) topic.type = info.type;
         topic.publishers.push_back(std::move(info));
     }
 
     void observe(const Subscription& subscription) {
         if (!subscription.tenancy.is_open()) return;
-        const Description& description = subscription->description;
+        const EndpointRecord& endpoint = subscription->endpoint;
         SubscriberInfo info = std::move(queues_[subscription.index]);
-        info.id = description.id.load(acquire);
-        info.participant = description.participant.load(acquire);
-        info.type = description.load_type();
+        info.id = endpoint.id.load(acquire);
+        info.participant = endpoint.participant.load(acquire);
+        info.type = carried_type(tables_.heap, endpoint);
         info.delivery = {subscription->lossless.load(acquire) != 0,
                          subscription->depth.load(acquire)};
         info.lost += subscription->lost.load(relaxed);
-        for_each_pin(*subscription.entry, [&](Stamp /*pin*/) { ++info.held; });
+        for_each_pin(tables_.heap, *subscription.entry, [&](Stamp /*pin*/) { ++info.held; });
         info.refusals = refusals_of(subscription);
-        const TopicKind pattern = description.pattern();
-        const std::string name = description.topic.load();
+        const TopicKind kind = endpoint.topic_kind();
+        const std::string name = name_of(tables_.heap, endpoint);
         if (!subscription.same_tenant()) return;
 
-        if (pattern == TopicKind::topic || pattern == TopicKind::event) {
-            TopicInfo& topic = (pattern == TopicKind::topic ? topics_ : events_)[name];
+        if (kind == TopicKind::samples || kind == TopicKind::events) {
+            TopicInfo& topic = (kind == TopicKind::samples ? topics_ : events_)[name];
             if (!topic.type) topic.type = info.type;
             topic.subscribers.push_back(std::move(info));
-        } else if (pattern == TopicKind::request || pattern == TopicKind::response) {
+        } else if (kind == TopicKind::requests || kind == TopicKind::responses) {
             if (info.type) info.type->header = {};
             ServiceInfo& service = services_[name];
-            (pattern == TopicKind::request ? service.server.emplace()
-                                           : service.clients.emplace_back()) = std::move(info);
+            (kind == TopicKind::requests ? service.server.emplace()
+                                         : service.clients.emplace_back()) = std::move(info);
         }
     }
 
@@ -127,7 +145,7 @@ private:
                          return false;
                      }
                      const auto add = [&](Reason reason) {
-                         refusals.push_back({channel->description.id.load(acquire), reason});
+                         refusals.push_back({channel->endpoint.id.load(acquire), reason});
                      };
                      if (state.kind() == LinkKind::wrong_type) add(Reason::wrong_type);
                      if (state.kind() == LinkKind::unreadable) add(Reason::unreadable);
@@ -138,6 +156,7 @@ private:
         return refusals;
     }
 
+    const Registry& registry_;
     const Tables& tables_;
     const Segments& segments_;
     std::map<u32, SubscriberInfo> queues_;  ///< By slot: what the channels say of it.
@@ -165,7 +184,7 @@ Snapshot take_snapshot(const Registry& registry, const std::function<Liveness(u3
     for (std::size_t index = 0; index < snapshot.config.segments.size(); ++index) {
         segments.push_back(registry.make_segment(index));
     }
-    Directory(registry.tables(), segments).move_into(snapshot);
+    Directory(registry, segments).move_into(snapshot);
     const PoolCensus census(registry.tables());
     for (const auto& segment : segments) {
         SegmentInfo& info = snapshot.segments.emplace_back(SegmentInfo{segment->name(), {}});

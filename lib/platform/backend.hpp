@@ -1,6 +1,6 @@
 #pragma once
 
-// The facts and calls in which `linux` and `posix` differ, besides `Doorbell` and `DomainLocks`.
+// The facts and calls in which `linux` and `posix` differ, besides sleeping and `DomainLocks`.
 
 #include <pthread.h>
 
@@ -30,11 +30,14 @@ inline constexpr const char* libc = "bionic";
 inline constexpr const char* libc = "musl";
 #endif
 
-/// How far each built-in pool may grow. It takes address space, of which 32 bits have little.
+/// How far each built-in pool may grow, and by default the registry's heap. They take address
+/// space, of which 32 bits have little.
 #ifdef __QNX__  // Sizing an object takes all its memory at once.
 inline constexpr u64 builtin_pool_bytes = u64{32} << 20;
+inline constexpr u32 default_registry_mib = 4;
 #else
 inline constexpr u64 builtin_pool_bytes = u64{sizeof(void*) >= 8 ? 2048 : 128} << 20;
+inline constexpr u32 default_registry_mib = sizeof(void*) >= 8 ? 512 : 128;
 #endif
 
 /// Gives memory to the bytes from `from` to `to` of an object that may grow to `length`, and never

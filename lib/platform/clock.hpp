@@ -59,6 +59,13 @@ inline timespec to_wall_clock(Deadline deadline) noexcept {
     return to_timespec(std::chrono::system_clock::now().time_since_epoch() + left);
 }
 
+/// Sleeps that long, or until a signal. `sleep_for` would start again after each, and in a storm of
+/// them never end.
+inline void doze(std::chrono::nanoseconds length) noexcept {
+    const timespec time = to_timespec(length);
+    if (length.count() > 0) nanosleep(&time, nullptr);
+}
+
 /// Repeats `attempt`, with growing pauses, until it succeeds or the deadline has passed.
 template <class Attempt>
 bool poll_until(Deadline deadline, Attempt attempt) {
@@ -66,13 +73,13 @@ bool poll_until(Deadline deadline, Attempt attempt) {
     for (std::chrono::microseconds pause(20);; pause = std::min(2 * pause, longest)) {
         if (attempt()) return true;
         if (has_passed(deadline)) return false;
-        std::this_thread::sleep_for(pause);
+        doze(pause);
     }
 }
 
 /// Stands in for a wait that the system has refused, so that the caller's loop does not spin.
 inline void nap(Deadline deadline) noexcept {
-    std::this_thread::sleep_until(std::min(deadline, deadline_after(std::chrono::milliseconds(1))));
+    doze(std::min<Clock::duration>(deadline - Clock::now(), std::chrono::milliseconds(1)));
 }
 
 /// Tells the processor that this is a spin loop.
@@ -82,6 +89,21 @@ inline void relax() noexcept {
 #elif defined(__aarch64__)
     asm volatile("isb");
 #endif
+}
+
+/// Looks at `done` again and again, until it holds or `length` has passed. Now and then it lets
+/// another thread run, since the one that it waits for may need this core.
+template <class Done>
+bool poll_for(std::chrono::nanoseconds length, Done done) {
+    constexpr int looks_between_yields = 64;
+    if (length.count() == 0) return false;
+    for (const Deadline deadline = deadline_after(length); !has_passed(deadline);) {
+        for (int look = 0; look < looks_between_yields; ++look, relax()) {
+            if (done()) return true;
+        }
+        std::this_thread::yield();
+    }
+    return false;
 }
 
 /// Looks at `done`, with `pauses` before each look, until it holds or `length` has passed.

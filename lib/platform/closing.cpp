@@ -58,8 +58,10 @@ void hand_to_deputy(void (*close)(void*), void* object) noexcept {
     errand.interrupted = std::this_thread::get_id();
     errand.state.store(Errand::State::posted, release);  // Pairs with `serve`.
     const Deadline deadline = deadline_after(patience_in_handler);
-    if (!Deputy::ring_all(deadline)) return;
-    poll_until(deadline, [] { return errand.state.load(acquire) == Errand::State::none; });
+    poll_until(deadline, [&] {
+        if (Deputy::has_errand() && !Deputy::wake_all(deadline)) return true;
+        return errand.state.load(acquire) == Errand::State::none;
+    });
 }
 
 }  // namespace
@@ -87,7 +89,7 @@ bool give_up_in_handler() noexcept {
     return true;
 }
 
-Deputy::Deputy(Doorbell& bell) noexcept : bell_(bell) {
+Deputy::Deputy(ExitBell& bell) noexcept : bell_(bell) {
     const ForksHeld forks_held;
     next_ = deputies;
     deputies = this;
@@ -100,6 +102,10 @@ Deputy::~Deputy() {
     if (*link != nullptr) *link = next_;
 }
 
+bool Deputy::has_errand() noexcept {
+    return errand.state.load(relaxed) == Errand::State::posted;
+}
+
 void Deputy::serve() noexcept {
     auto posted = Errand::State::posted;
     if (!errand.state.compare_exchange_strong(posted, Errand::State::running, acquire)) return;
@@ -110,9 +116,9 @@ void Deputy::serve() noexcept {
 }
 
 // A `fork` on another thread holds that lock while it waits for the allocator's.
-bool Deputy::ring_all(Deadline deadline) noexcept {
+bool Deputy::wake_all(Deadline deadline) noexcept {
     return with_forks_held(deadline, [] {
-        for (Deputy* each = deputies; each != nullptr; each = each->next_) each->bell_.ring();
+        for (Deputy* each = deputies; each != nullptr; each = each->next_) each->bell_.wake();
         return deputies != nullptr;
     });
 }

@@ -8,7 +8,7 @@
 #include <chrono>
 #include <thread>
 
-#include "platform/doorbell.hpp"
+#include "platform/exit_bell.hpp"
 
 namespace floe::detail {
 
@@ -33,20 +33,21 @@ bool give_up_in_handler() noexcept;
 /// While it lives, a thread offers to close for signal handlers.
 class Deputy {
 public:
-    /// The thread must call `serve` after each ring of `bell`.
-    explicit Deputy(Doorbell& bell) noexcept;
+    /// After each wait at `bell`, the thread must call `serve` if it `has_errand`.
+    explicit Deputy(ExitBell& bell) noexcept;
     Deputy(const Deputy&) = delete;
     Deputy& operator=(const Deputy&) = delete;
     ~Deputy();
 
+    static bool has_errand() noexcept;
     static void serve() noexcept;
     /// False if there is none, or a `fork` is in the way until `deadline`.
-    static bool ring_all(Deadline deadline) noexcept;
+    static bool wake_all(Deadline deadline) noexcept;
     /// In the child, before `fork` returns.
     static void forget_all() noexcept;
 
 private:
-    Doorbell& bell_;
+    ExitBell& bell_;
     Deputy* next_;
 };
 

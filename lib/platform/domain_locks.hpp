@@ -17,13 +17,14 @@ enum class Opener { member, janitor };
 /// How to pass the gate. One who yields shares it, but lets in those who wait to be alone.
 enum class Crossing { shared, yielding, alone };
 
-/// How one got through the door, if at all.
+/// How one has the join lock, if at all.
 enum class Admission { none, shared, alone };
 
 /// The locks of one domain that the kernel ends when their holder dies. They work whatever the
 /// registry holds, so they also guard its creation and removal.
 ///
-/// - The **door** lets in one process at a time to create or remove the domain. Those who join a
+/// - The **join lock** lets in one process at a time to create or remove the domain. Those who join
+/// a
 ///   running one may share it.
 /// - A **life lock** for each participant slot is held for as long as that participant lives.
 /// - The **gate** keeps PID namespaces apart in front of the registry mutex.
@@ -47,7 +48,7 @@ public:
     virtual bool is_in_reach() const noexcept = 0;
     virtual bool was_unlinked() const noexcept = 0;
 
-    /// Behind the door: unlinks the registry and the locks. False if they are another user's.
+    /// With the join lock: unlinks the registry and the locks. False if they are another user's.
     virtual bool remove() = 0;
 
     /// Alone, and without waiting.
@@ -55,13 +56,13 @@ public:
     /// Shared only if the domain had a member a moment ago.
     virtual Admission take_join_lock(Deadline deadline) = 0;
     virtual void release_join_lock() noexcept = 0;
-    /// The process id of whoever is behind the door, or 0.
+    /// The process id of whoever has the join lock, or 0.
     virtual std::int64_t join_lock_holder() const noexcept = 0;
 
-    /// Behind the door: keeps other joiners from `slot` until `release_join_lock`. False if one was
-    /// first.
+    /// With the join lock: keeps other joiners from `slot` until `release_join_lock`. False if one
+    /// was first.
     virtual bool claim(u32 slot) noexcept = 0;
-    /// Behind the door: takes the life lock of `slot`. False if another has it.
+    /// With the join lock: takes the life lock of `slot`. False if another has it.
     virtual Result<bool> begin_life(u32 slot) = 0;
     virtual void end_life() noexcept = 0;
 

@@ -3,21 +3,15 @@
 #include <sys/types.h>
 
 #include <string>
-#include <vector>
 
 #include "floe/result.hpp"
+#include "format/encoding.hpp"
 #include "platform/objects.hpp"
 
 namespace floe::detail {
 
 /// What a process may do with an object.
 enum class Rights : u8 { none, read, write };
-
-/// Who may use an object besides its owner.
-struct Grant {
-    std::vector<gid_t> writers;
-    std::vector<gid_t> readers;
-};
 
 /// Gives the object exactly these rights, and one of the writers as its group. Only root and that
 /// group's members can do so, which is how others know later that a writer made it.

@@ -100,6 +100,11 @@ int SharedObject::commit(u64 from, u64 to) const noexcept {
     return backend::commit(descriptor, std::min(from, now->size), to, length_);
 }
 
+int SharedObject::commit_only(u64 from, u64 to) const noexcept {
+    const int descriptor = file_.descriptor();
+    return descriptor >= 0 ? backend::commit(descriptor, from, to, length_) : errno;
+}
+
 bool SharedObject::starts_blank() const noexcept {
     u64 word = 0;
     return pread(file_.descriptor(), &word, sizeof word, 0) >= 0 && word == 0;

@@ -45,6 +45,9 @@ public:
 
     /// Gives memory to the bytes from `from` to `to`. Returns an `errno` value.
     int commit(u64 from, u64 to) const noexcept;
+    /// The same, but if the object ends before `from` the bytes in between become a hole. They must
+    /// be committed before they are touched.
+    int commit_only(u64 from, u64 to) const noexcept;
 
     /// Whether its first word is 0 or missing. An emptied object is all holes, and to read one
     /// through the mapping raises SIGBUS when the file system is full.

@@ -9,16 +9,6 @@
 
 namespace floe::detail {
 
-/// A pool's part of the registry.
-struct alignas(64) PoolRecord {
-    Atomic<u64> token;      ///< Part of its object's name. 0 until a writer has made one.
-    Atomic<u32> issued;     ///< How many chunks are in circulation. It only rises, on demand.
-    Atomic<u32> whole;      ///< Set once all chunks have memory. Until then only those issued do.
-    Atomic<u32> rover;      ///< Where the last sweep stopped.
-    Atomic<u32> next_ring;  ///< The next channel to glean.
-    Atomic<u64> failed_loans;
-};
-
 /// One pool as this process has it mapped. Thread-safe.
 class Pool {
 public:

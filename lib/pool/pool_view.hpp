@@ -15,11 +15,11 @@ public:
           payload_offset_(placement.payload_offset()),
           most_bytes_(excess(pool.geometry().size(), placement.overhead(pool.geometry()))),
           first_(ChunkRef(pool.number(), 0).bits()),
+          is_header_in_body_(placement.is_header_in_body()),
           pool_(&pool) {}
 
     /// Null for a view of no pool.
     const Pool* pool() const noexcept { return pool_; }
-    u64 payload_offset() const noexcept { return payload_offset_; }
     /// The largest payload that fits.
     u64 most_bytes() const noexcept { return most_bytes_; }
 
@@ -33,11 +33,14 @@ public:
     }
 
     ChunkRef chunk(u32 index) const noexcept { return ChunkRef(first_ | index); }
-    std::byte* header(u32 index) const noexcept {
+    std::byte* payload(u32 index) const noexcept {
         std::byte* body = bodies_ + Geometry::body_distance(index, stride_);
-        return body + (-reinterpret_cast<std::uintptr_t>(body) & misalignment_);
+        return body + (-reinterpret_cast<std::uintptr_t>(body) & misalignment_) + payload_offset_;
     }
-    std::byte* payload(u32 index) const noexcept { return header(index) + payload_offset_; }
+    std::byte* user_header(u32 index) const noexcept {
+        return is_header_in_body_ ? payload(index) - payload_offset_
+                                  : pool_->header(index).user_header;
+    }
 
 private:
     std::byte* bodies_ = nullptr;
@@ -47,6 +50,7 @@ private:
     u64 most_bytes_ = 0;
     u32 first_ = 0;
     u32 known_ = 0;
+    bool is_header_in_body_ = true;
     const Pool* pool_ = nullptr;
 };
 

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "protocol/tables.hpp"
-#include "protocol/window.hpp"
+#include <cstring>
+
+#include "platform/doorbell.hpp"
+#include "protocol/ring.hpp"
 
 namespace floe::detail {
 
@@ -23,46 +25,78 @@ struct LinkView {
     }
 };
 
-/// The subscriber's end of one attached link.
+/// A consistent copy of a ring slot.
+struct SlotView {
+    u64 ticket = 0;
+    u64 time = 0;
+    Content content{0};
+};
+
+/// The subscriber's end of one attached link. To take a sample: `read` it, `hold` it if it is in a
+/// chunk, and `pass` it.
 class Cursor {
 public:
-    enum class Sight { nothing, sample, behind };
+    enum class Sight {
+        nothing,
+        sample,
+        stale,  ///< The publisher has overtaken it, or has moved to another ring: `catch_up`.
+    };
+
+    /// How many samples are beyond saving, and how many are waiting after them.
+    struct Backlog {
+        u64 skipped;
+        u64 waiting;
+    };
+
+    enum class Recovery {
+        moved,     ///< On to a later sample, or to another ring.
+        in_place,  ///< There was nothing to catch up with.
+        unlinked,  ///< The link was taken away, so that the channel may be another's by now.
+        no_ring,   ///< Something has overwritten the channel.
+    };
 
     Cursor() noexcept = default;
 
-    /// Acknowledges the link, so that its cursor counts from now on.
-    Cursor(const Channel& channel, Link& link, const LinkView& view, Delivery delivery) noexcept
-        : channel_(channel.entry),
-          link_(&link),
-          position_(view.start),
-          state_(view.state),
-          armed_bit_(view.armed_bit),
-          delivery_(delivery) {
-        link.cursor.store(position_, release);
-        link.acknowledged.store(state_.bits(), release);  // Pairs with `Link::position`.
-    }
+    /// Acknowledges the link, so that its cursor counts from now on. It has no ring until
+    /// `catch_up` has `moved` it. `payload_offset` is that of a small sample.
+    Cursor(const Channel& channel, Link& link, const LinkView& view, Delivery delivery,
+           u64 payload_offset) noexcept;
 
     u64 position() const noexcept { return position_; }
-    const ChannelEntry& channel() const noexcept { return *channel_; }
+    bool is_lossless() const noexcept { return delivery_.lossless; }
 
-    /// Looks for the sample at the cursor. It reads the ring rather than the head, which saves
-    /// fetching one more line that the publisher has just written.
-    Sight look(Descriptor& next) const noexcept {
-        next = channel_->descriptor(position_);
-        if (channel_->tail.load(acquire) > position_) return Sight::behind;
-        return next.holds(position_) ? Sight::sample : Sight::nothing;
+    /// Reads only the ticket of the sample at the cursor.
+    Sight peek(u64& ticket) const noexcept {
+        if (const Sight sight = look(); sight != Sight::sample) return sight;
+        ticket = slot().ticket.load(relaxed);
+        return was_intact() ? Sight::sample : Sight::stale;
     }
 
-    /// Fetches back the line that `take` writes, in case the publisher has read it.
-    void warm() const noexcept { __builtin_prefetch(&link_->cursor, 1); }
+    /// Reads the slot at the cursor. A small sample goes to `copy`, from its user header on, which
+    /// must have room for `max_copied_size` bytes.
+    [[gnu::always_inline]] Sight read(SlotView& view, std::byte* copy) const noexcept {
+        if (const Sight sight = look(); sight != Sight::sample) return sight;
+        RingSlot& from = slot();
+        view = {from.ticket.load(relaxed), from.time.load(relaxed),
+                Content(from.content.load(relaxed))};
+        const u64 bytes = view.content.is_in_slot() ? payload_offset_ + view.content.size() : 0;
+        const bool fits = bytes <= ring_.capacity();
+        for (u64 at = 0; fits && at * sizeof(u64) < bytes; ++at) {
+            const u64 word = from.words()[at].load(relaxed);
+            std::memcpy(copy + at * sizeof word, &word, sizeof word);
+        }
+        return was_intact() && fits ? Sight::sample : Sight::stale;
+    }
 
     /// Whether a `keep_latest` subscriber has more unread samples than it keeps.
     bool is_overrun() const noexcept {
-        const u64 beyond = position_ + delivery_.depth;
-        return !delivery_.lossless && channel_->descriptor(beyond).holds(beyond);
+        if (delivery_.lossless) return false;
+        const RingSlot& beyond = ring_.at(ring_.ahead(offset_, depth_offset_));
+        return beyond.sequence.load(relaxed) >= position_ + delivery_.depth;
     }
 
-    /// Holds the sample that `look` saw, by setting `pin`. False if it was reclaimed first.
+    /// Holds the chunk of the sample that was read, by setting `pin`. False if it was reclaimed
+    /// first.
     [[gnu::always_inline]] bool hold(Atomic<u64>& pin) const noexcept {
         // Release, to pass on the reads of the last sample that this pin held, on whatever thread.
         pin.store(Stamp::sample(state_.channel(), position_).bits(), release);
@@ -75,59 +109,79 @@ public:
         return false;
     }
 
-    /// The chunk of the sample `ahead` places on, if there is one and the cursor is lossless. It
-    /// may be read without a pin until the cursor passes it.
-    ChunkRef peek(u64 ahead) const noexcept {
-        const Descriptor next = channel_->descriptor(position_ + ahead);
-        if (!delivery_.lossless || !next.holds(position_ + ahead)) return {};
-        // A drained channel may have had a new tenant for many laps.
-        return channel_->tail.load(acquire) <= position_ ? next.chunk() : ChunkRef();
+    /// Moves on by one sample, but only in this copy of the cursor. While the shared one stands
+    /// still, a lossless subscriber may read the chunks ahead of it with no pin.
+    void step() noexcept {
+        ++position_;
+        offset_ = ring_.after(offset_);
     }
 
-    /// Moves on past samples that are held or used. A lossless cursor so makes room for the
-    /// publisher.
-    [[gnu::always_inline]] void pass(u64 count) noexcept {
-        skip(count);
-        // Without a fence this may miss a publisher that is just blocking. Its wait is bounded.
-        if (delivery_.lossless && channel_->blocked.load(relaxed) != 0) unblock();
+    /// Moves on past one sample. A lossless cursor so makes room for the publisher.
+    [[gnu::always_inline]] void pass() noexcept {
+        step();
+        share();
     }
-
-    /// How many samples are beyond saving, and how many are waiting after them.
-    struct Backlog {
-        u64 skipped;
-        u64 waiting;
-    };
-
-    /// False if the link was taken away, so that the channel may be another's by now.
-    bool measure(Backlog& backlog) const noexcept {
-        const u64 tail = channel_->tail.load(acquire);  // Pairs with `raise_tail`.
-        const u64 end = end_of(*channel_);
-        if (link_->state.load(acquire) != state_.bits()) return false;
-        const u64 oldest = std::max(tail, delivery_.lossless ? 0 : excess(end, delivery_.depth));
-        const u64 next = std::max(position_, oldest);
-        backlog = {next - position_, std::min<u64>(excess(end, next), ring_slots)};
-        return true;
-    }
-
-    void skip(u64 count) noexcept {
+    /// The same for several.
+    void pass(u64 count) noexcept {
         position_ += count;
-        link_->cursor.store(position_, release);
+        offset_ = ring_.offset_of(position_);
+        share();
     }
 
-    /// Asks the next publish to ring the subscriber's bell. Follow it with `Fence::arm` and `look`.
+    /// False if the link was taken away.
+    bool measure(Backlog& backlog) const noexcept;
+
+    /// Follows the publisher to its ring, and moves past what is beyond saving. It adds the number
+    /// of those samples to `skipped`.
+    Recovery catch_up(const Heap& heap, u64& skipped) noexcept;
+
+    /// Asks the next publish to wake the subscriber. Follow it with `Fence::arm` and a look.
     void arm() const noexcept { channel_->armed.fetch_or(armed_bit_, release); }
 
 private:
-    [[gnu::noinline]] void unblock() const noexcept {
-        if (channel_->blocked.exchange(0, relaxed) != 0) channel_->room.ring();
+    RingSlot& slot() const noexcept { return ring_.at(offset_); }
+
+    /// Whether the ring is still the channel's. Its block is reused only after one of these two has
+    /// changed.
+    bool is_current() const noexcept {
+        return channel_->level.load(relaxed) == ring_.level() &&
+               channel_->tail.load(relaxed) <= position_;
     }
 
+    /// It reads the ring rather than the head, which saves fetching one more line that the
+    /// publisher has just written.
+    [[gnu::always_inline]] Sight look() const noexcept {
+        const u64 sequence = slot().sequence.load(acquire);  // Pairs with the commit.
+        if (sequence == position_) return Sight::sample;
+        return sequence < position_ && is_current() ? Sight::nothing : Sight::stale;
+    }
+
+    /// Whether nobody had begun to overwrite the slot while it was read.
+    [[gnu::always_inline]] bool was_intact() const noexcept {
+        // If any word was a later one, this shows what the writer of that had done before.
+        fence(Fence::copied);
+        // Pairs with the commit, so that `measure` sees a head that far on.
+        const u64 previous = ring_.at(ring_.before(offset_)).sequence.load(acquire);
+        return previous < position_ && is_current();
+    }
+
+    [[gnu::always_inline]] void share() const noexcept {
+        link_->cursor.store(position_, release);  // Pairs with `Link::position`.
+        // Without a fence this may miss a publisher that is just blocking. Its wait is bounded.
+        if (delivery_.lossless && channel_->blocked.load(relaxed) != 0) unblock();
+    }
+    [[gnu::noinline]] void unblock() const noexcept;
+
+    Ring ring_;
+    u32 offset_ = 0;        ///< Of the slot at `position_`.
+    u32 depth_offset_ = 0;  ///< From a slot to the one that is the subscriber's depth further on.
+    u64 position_ = 0;
+    u64 payload_offset_ = 0;
     ChannelEntry* channel_ = nullptr;
     Link* link_ = nullptr;
-    u64 position_ = 0;
+    Delivery delivery_{};
     LinkState state_;
     u64 armed_bit_ = 0;
-    Delivery delivery_{};
 };
 
 }  // namespace floe::detail

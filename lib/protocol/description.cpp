@@ -1,24 +1,17 @@
 #include "protocol/description.hpp"
 
-#include "floe/config.hpp"
-#include "floe/topic.hpp"
+#include <cstring>
+
+#include "format/encoding.hpp"
 
 namespace floe::detail {
 namespace {
 
-static_assert(text_bytes >= Topic::max_length && text_bytes >= TypeInfo::max_name_length);
-
-// A reader that sees any of these stores also sees that the last tenant has closed.
-void store(TypeRecord& record, const TypeInfo& type) noexcept {
-    record.size.store(type.size, release);
-    record.alignment.store(type.alignment, release);
-    record.version.store(type.version, release);
-    record.name.store(type.name);
-}
-
-TypeInfo load(const TypeRecord& record) {
-    return {record.name.load(), record.size.load(acquire), record.alignment.load(acquire),
-            record.version.load(acquire)};
+std::optional<SampleType> load_type(const Heap& heap, const EndpointRecord& endpoint,
+                                    std::size_t index) {
+    auto types = decode_types(load_bytes(heap, endpoint.types.load()));
+    if (!types || index >= types->size()) return std::nullopt;
+    return std::move((*types)[index]);
 }
 
 const char* fault_in(const TypeInfo& type) noexcept {
@@ -34,17 +27,34 @@ const char* fault_in(const TypeInfo& type) noexcept {
 
 }  // namespace
 
-void Description::store_type(const SampleType* type) noexcept {
-    typed.store(type != nullptr ? 1 : 0, release);
-    if (type == nullptr) return;
-    slice.store(type->slice ? 1 : 0, release);
-    store(payload, type->payload);
-    store(header, type->header);
+// The stores release and the loads acquire, so that a reader who sees any later use of a block also
+// sees that its entry was vacated. A block ends on a granule, so both may use whole words.
+
+std::string load_bytes(const Heap& heap, Block block, u32 start) {
+    const auto* words = heap.find<Atomic<u64>>(block, 0);
+    std::string bytes(words != nullptr ? block.bytes() - std::min(start, block.bytes()) : 0, '\0');
+    for (std::size_t at = 0; at < bytes.size(); at += sizeof(u64)) {
+        const u64 word = words[(start + at) / sizeof word].load(acquire);
+        std::memcpy(&bytes[at], &word, std::min(sizeof word, bytes.size() - at));
+    }
+    return bytes;
 }
 
-std::optional<SampleType> Description::load_type() const {
-    if (typed.load(acquire) == 0) return std::nullopt;
-    return SampleType{load(payload), slice.load(acquire) != 0, load(header)};
+void store_bytes(const Heap& heap, Block block, std::string_view bytes) noexcept {
+    auto* words = heap.find<Atomic<u64>>(block, 0);
+    for (std::size_t at = 0; words != nullptr && at < bytes.size(); at += sizeof(u64)) {
+        u64 word = 0;
+        bytes.copy(reinterpret_cast<char*>(&word), sizeof word, at);
+        words[at / sizeof word].store(word, release);
+    }
+}
+
+std::optional<SampleType> carried_type(const Heap& heap, const EndpointRecord& endpoint) {
+    return load_type(heap, endpoint, 0);
+}
+
+std::optional<SampleType> sent_type(const Heap& heap, const EndpointRecord& endpoint) {
+    return load_type(heap, endpoint, 1);
 }
 
 const char* find_fault(const SampleType& type) noexcept {

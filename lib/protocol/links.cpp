@@ -1,7 +1,5 @@
 #include "protocol/links.hpp"
 
-#include <optional>
-
 #include "protocol/wakeups.hpp"
 #include "protocol/window.hpp"
 
@@ -32,81 +30,95 @@ bool try_vacate(const Tables& tables, Link& link) noexcept {
     return true;
 }
 
-std::optional<u32> find_link(const Tables& tables, const Subscription& subscription) noexcept {
-    const u32 count = tables.link_count(subscription);
-    for (u32 index = 0; index < count; ++index) {
-        if (try_vacate(tables, subscription->links()[index])) return index;
-    }
-    if (count == tables.subscribers.fan) return std::nullopt;
-    Link& link = subscription->links()[count];
-    link.state.store(0, relaxed);
-    link.after.store(0, relaxed);
-    link.acknowledged.store(0, relaxed);
-    subscription->link_count.store(count + 1, release);  // Pairs with `Tables::link_count`.
-    return count;
+/// The next link, which is vacant and counted. Null if there is no room.
+Link* add_link(const Tables& tables, const Subscription& subscription, u32 index) noexcept {
+    Link* link = tables.heap.element(subscription->links, index);
+    if (link == nullptr || index >= tables.most_links) return nullptr;
+    if (index < tables.link_count(subscription)) return link;
+    // Release, for a late reader of whatever this block was before.
+    link->state.store(0, release);
+    link->after.store(0, release);
+    link->acknowledged.store(0, release);
+    subscription->links.count.store(index + 1, release);  // Pairs with `Tables::link_count`.
+    return link;
 }
 
-std::optional<u32> find_backlink(const Tables& tables, const Channel& channel) noexcept {
-    const u32 count = tables.backlink_count(channel);
-    for (u32 index = 0; index < count; ++index) {
-        if (!tables.reader(channel, index)) return index;
+bool add_backlink(const Tables& tables, const Channel& channel, u32 index,
+                  Backlink backlink) noexcept {
+    Atomic<u64>* cell = tables.heap.element(channel->backlinks, index);
+    if (cell == nullptr || index >= tables.most_backlinks) return false;
+    cell->store(backlink.bits(), release);
+    if (index == tables.backlink_count(channel)) {
+        channel->backlinks.count.store(index + 1, release);  // Pairs with `Tables::backlink_count`.
     }
-    if (count == tables.channels.fan) return std::nullopt;
-    channel->backlinks()[count].store(0, relaxed);
-    channel->backlink_count.store(count + 1, release);  // Pairs with `Tables::backlink_count`.
-    return count;
+    return true;
 }
 
 u64 starting_point(const Channel& channel, u32 history) noexcept {
     // A closed channel keeps no history, and a survey that sees it closed acts on that at once.
-    const bool open =
-        channel.slot->tenancy.load().is_open() && channel->withdrawn.load(relaxed) == 0;
+    const bool open = channel.row->tenancy.load().is_open() && channel->endpoint.is_offered();
     const u32 back = open ? std::min(history, channel->history.load(relaxed)) : 0;
     return std::max(excess(channel->head.load(acquire), back), channel->first.load(relaxed));
 }
 
 }  // namespace
 
+u32 next_link(const Tables& tables, const Subscription& subscription) noexcept {
+    const u32 count = tables.link_count(subscription);
+    for (u32 index = 0; index < count; ++index) {
+        Link* link = tables.heap.element(subscription->links, index);
+        if (link != nullptr && try_vacate(tables, *link)) return index;
+    }
+    return count;
+}
+
+u32 next_backlink(const Tables& tables, const Channel& channel) noexcept {
+    u32 index = 0;
+    while (index < tables.backlink_count(channel) && tables.reader(channel, index)) ++index;
+    return index;
+}
+
 bool link_up(const Tables& tables, const Channel& channel, const Subscription& subscription,
              LinkKind kind, u32 history) noexcept {
-    const auto index = find_link(tables, subscription);
-    if (!index) return false;
-    Link& link = subscription->links()[*index];
-    link.before.store(link.after.load(relaxed), release);
+    const u32 index = next_link(tables, subscription);
+    Link* link = add_link(tables, subscription, index);
+    if (link == nullptr) return false;
+    link->before.store(link->after.load(relaxed), release);
     const LinkState state(channel.index, channel.tenancy.generation(), kind);
     if (kind != LinkKind::attached) {
-        link.state.store(state.bits(), release);
+        link->state.store(state.bits(), release);
         notify(tables, subscription);
         return true;
     }
 
-    const auto back = find_backlink(tables, channel);
-    if (!back) return false;
-    channel->backlinks()[*back].store(
-        Backlink(subscription.index, subscription.tenancy.generation(), *index).bits(), release);
-    link.armed_bit.store(u64{1} << *back % 64, release);
+    const u32 back = next_backlink(tables, channel);
+    const Backlink backlink(subscription.index, subscription.tenancy.generation(), index);
+    if (!add_backlink(tables, channel, back, backlink)) return false;
+    link->armed_bit.store(u64{1} << back % 64, release);
     const u64 earliest = starting_point(channel, history);
-    link.start.store(earliest, release);
-    link.state.store(state.bits(), release);
-    channel->attachments.fetch_add(1, release);  // Pairs with `Writer::refresh`.
+    link->start.store(earliest, release);
+    link->state.store(state.bits(), release);
+    channel->changes.fetch_add(1, release);  // Pairs with `Writer::adapt`.
 
-    // A survey that missed the link may have let the tail pass that start, but not the
-    // one that is worked out after this fence. Nobody takes from the link before that: a later
-    // subscriber is still in this call, and a later publisher has published nothing.
+    // A publisher that has missed the link may have passed that start, but not the one that is
+    // worked out after this fence. Nobody takes from the link before that: a later subscriber is
+    // still in this call, and a later publisher has published nothing.
     fence(Fence::attach);
     // Never lower, as it would be after an `offer`: a survey may have relied on the first.
-    link.start.store(std::max(earliest, starting_point(channel, history)), release);
+    link->start.store(std::max(earliest, starting_point(channel, history)), release);
     notify(tables, subscription);
-    channel->room.ring();  // For a publisher that waits for subscribers.
+    wake(channel->room);  // For a publisher that waits for subscribers.
     return true;
 }
 
-void unlink_all(const Tables& tables, const Channel& channel) noexcept {
+void unlink(const Tables& tables, const Channel& channel, const Reader& reader) noexcept {
     const u64 end = channel->head.load(acquire);
-    tables.for_each_reader(channel, [&](const Reader& reader) {
-        vacate(*reader.link, reader.state, excess(end, reader.link->start.load(relaxed)));
-        notify(tables, reader.subscription);
-    });
+    vacate(*reader.link, reader.state, excess(end, reader.link->start.load(relaxed)));
+    notify(tables, reader.subscription);
+}
+
+void unlink_all(const Tables& tables, const Channel& channel) noexcept {
+    tables.for_each_reader(channel, [&](const Reader& reader) { unlink(tables, channel, reader); });
 }
 
 }  // namespace floe::detail

@@ -7,7 +7,6 @@
 
 #include "floe/id.hpp"
 #include "protocol/cursor.hpp"
-#include "protocol/window.hpp"
 
 namespace floe::detail {
 
@@ -15,11 +14,12 @@ namespace floe::detail {
 template <class Visit>
 bool any_link(const Tables& tables, const Subscription& subscription, Visit visit) {
     for (u32 index = 0, count = tables.link_count(subscription); index < count; ++index) {
-        Link& link = subscription->links()[index];
-        const LinkState state(link.state.load(acquire));  // Pairs with `link_up`.
+        Link* link = tables.heap.element(subscription->links, index);
+        if (link == nullptr) continue;
+        const LinkState state(link->state.load(acquire));  // Pairs with `link_up`.
         if (state.kind() == LinkKind::vacant) continue;
         const Channel channel = tables.channels[state.channel()];
-        if (channel && visit(link, state, channel)) return true;
+        if (channel && visit(*link, state, channel)) return true;
     }
     return false;
 }
@@ -48,8 +48,8 @@ inline bool has_unread(const Tables& tables, const Subscription& subscription,
             return true;
         }
         if ((ignored & channel_bit(channel.index)) != 0) return false;
-        const u64 end = end_of(*channel.entry);
-        return end > std::max(link.position(state), channel->tail.load(acquire));
+        const u64 head = channel->head.load(acquire);
+        return head > std::max(link.position(state), channel->tail.load(acquire));
     });
 }
 
@@ -66,28 +66,27 @@ struct Arrivals {
 };
 
 /// Counts the samples that were ever offered through the subscription's links. While a link is
-/// changing it may count too few, never too many, and a ring follows.
+/// changing it may count too few, never too many, and a wake-up follows.
 inline Arrivals count_arrivals(const Tables& tables, const Subscription& subscription) noexcept {
     Arrivals arrivals;
-    for (u32 index = 0, count = tables.link_count(subscription); index < count; ++index) {
-        const Link& link = subscription->links()[index];
+    tables.for_each_link(subscription, [&](const Link& link, u32 /*index*/) {
         LinkView view;
-        if (!view.read(link)) continue;
+        if (!view.read(link)) return;
         arrivals.count += view.offered;
         const Channel channel = tables.channels[view.state.channel()];
-        if (!channel || view.state.kind() == LinkKind::vacant) continue;
-        const u64 end = end_of(*channel.entry);
+        if (!channel || view.state.kind() == LinkKind::vacant) return;
+        const u64 head = channel->head.load(acquire);
         if (is_refusal(view.state, channel)) {
-            arrivals.refused = std::max(arrivals.refused, channel->description.id.load(acquire));
+            arrivals.refused = std::max(arrivals.refused, channel->endpoint.id.load(acquire));
         } else if (view.state.kind() == LinkKind::attached &&
                    link.state.load(acquire) == view.state.bits()) {
-            arrivals.count += excess(end, view.start);
+            arrivals.count += excess(head, view.start);
         }
-    }
+    });
     return arrivals;
 }
 
-/// Asks each publisher to ring at its next publish. Follow it with `Fence::arm` and a look.
+/// Asks each publisher to wake it at its next publish. Follow it with `Fence::arm` and a look.
 inline void arm_links(const Tables& tables, const Subscription& subscription) noexcept {
     any_link(tables, subscription, [](Link& link, LinkState state, const Channel& channel) {
         if (state.kind() == LinkKind::attached) {
@@ -97,8 +96,8 @@ inline void arm_links(const Tables& tables, const Subscription& subscription) no
     });
 }
 
-/// The sources of a wait set that may be ready. Every other one is armed, and will ring. So a scan
-/// costs the same however many are quiet.
+/// The sources of a wait set that may be ready. Every other one is armed, and will wake it. So a
+/// scan costs the same however many are quiet.
 class Agenda {
 public:
     using Bits = std::array<u64, wait_set_words>;
@@ -115,8 +114,8 @@ public:
     template <class IsReady, class Arm, class Found>
     void scan(SubscriptionEntry& wait_set, IsReady is_ready, Arm arm, Found found) {
         for (u32 word = 0; word < words_; ++word) {
-            Atomic<u64>& rung = wait_set.rung[word];
-            if (rung.load(relaxed) != 0) open_[word] |= rung.exchange(0, acquire);
+            Atomic<u64>& woken = wait_set.woken[word];
+            if (woken.load(relaxed) != 0) open_[word] |= woken.exchange(0, acquire);
             for (u64 bits = open_[word]; bits != 0; bits &= bits - 1) {
                 const u32 source = 64 * word + static_cast<u32>(__builtin_ctzll(bits));
                 // A publisher that misses its bit has put its sample where the second look sees it.

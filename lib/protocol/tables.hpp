@@ -1,8 +1,13 @@
 #pragma once
 
+// Checked access to the registry's tables and heap. Every index and block comes from shared memory,
+// so every lookup checks its bounds.
+
 #include <algorithm>
 
 #include "format/channel.hpp"
+#include "format/subscription.hpp"
+#include "format/tenancy.hpp"
 #include "platform/shared_object.hpp"
 
 namespace floe::detail {
@@ -12,68 +17,58 @@ template <class Entry>
 struct Occupant {
     u32 index = 0;
     Tenancy tenancy;
-    Slot* slot = nullptr;
+    Row* row = nullptr;
     Entry* entry = nullptr;
 
     explicit operator bool() const noexcept { return entry != nullptr; }
     Entry* operator->() const noexcept { return entry; }
     /// Whether all that was read since the lookup, with acquire, belongs to this tenant.
     bool same_tenant() const noexcept {
-        // The next tenant starts writing only once this one has closed.
-        const Tenancy now = slot->tenancy.load();
-        return now.generation() == tenancy.generation() && !now.is_closed();
+        // Nobody writes the entry or reuses its blocks before it is vacated.
+        return row->tenancy.load().generation() == tenancy.generation();
     }
 };
 
 using Channel = Occupant<ChannelEntry>;
 using Subscription = Occupant<SubscriptionEntry>;
 
-/// The channel or subscriber table. Entries get memory when first needed, and never move. Every
-/// lookup checks its bounds, since the indices come from shared memory.
+/// The channel or subscription table.
 template <class Entry>
 struct Table {
-    const SharedObject* memory;
-    Slot* slots;
-    Atomic<u64>* tags;  ///< The low byte of each slot's hash, so that one load checks eight.
+    Row* rows;
+    Atomic<u64>* tags;  ///< The low byte of each row's label, so that one load checks eight.
+    Entry* entries;
     Atomic<u32>* used;
     u32 capacity;
-    u32 fan;  ///< How many links or backlinks follow each entry.
-    u64 entry_bytes;
-    u64 first_place;
 
-    /// The slots at and above this were never used.
+    /// The entries at and above this were never used.
     u32 size() const noexcept { return std::min(used->load(acquire), capacity); }
 
     Occupant<Entry> operator[](u32 index) const noexcept {
         if (index >= size()) return {};
-        Slot& slot = slots[index];
-        const u64 place = slot.place.load(relaxed);
-        const u64 offset = place * entry_alignment;
-        if (place < first_place || !memory->covers(offset + entry_bytes)) return {};
-        return {index, slot.tenancy.load(), &slot,
-                reinterpret_cast<Entry*>(memory->data() + offset)};
+        return {index, rows[index].tenancy.load(), &rows[index], &entries[index]};
     }
 
     /// With the registry mutex held, before the entry opens.
-    void label(u32 index, u32 hash) const noexcept {
-        slots[index].topic_hash.store(hash, relaxed);
+    void set_label(u32 index, u32 label) const noexcept {
+        rows[index].label.store(label, relaxed);
         const u32 shift = index % 8 * 8;
         const u64 others = tags[index / 8].load(relaxed) & ~(u64{0xff} << shift);
-        tags[index / 8].store(others | u64{hash & 0xff} << shift, relaxed);
+        tags[index / 8].store(others | u64{label & 0xff} << shift, relaxed);
     }
 
-    /// Visits the entries that were last labelled with `hash`.
+    /// Visits the entries that have `label`, and are not vacant.
     template <class Visit>
-    void for_each_labelled(u32 hash, Visit visit) const {
+    void for_each_labelled(u32 label, Visit visit) const {
         constexpr u64 ones = 0x0101010101010101;
-        const u64 wanted = ones * (hash & 0xff);
+        const u64 wanted = ones * (label & 0xff);
         const Atomic<u64>* const words = tags;
         for (u32 first = 0, count = size(); first < count; first += 8) {
             const u64 difference = words[first / 8].load(relaxed) ^ wanted;
             if (((difference - ones) & ~difference & ones << 7) == 0) continue;  // No byte is 0.
             for (u32 index = first; index < std::min(first + 8, count); ++index) {
-                if (slots[index].topic_hash.load(relaxed) != hash) continue;
-                if (const Occupant<Entry> occupant = (*this)[index]) visit(occupant);
+                if (rows[index].label.load(relaxed) != label) continue;
+                if (const auto one = (*this)[index]; one && !one.tenancy.is_vacant()) visit(one);
             }
         }
     }
@@ -83,6 +78,29 @@ struct Table {
         for (u32 index = 0, count = size(); index < count; ++index) {
             if (const Occupant<Entry> occupant = (*this)[index]) visit(occupant);
         }
+    }
+};
+
+struct Heap {
+    const SharedObject* memory;
+    u64 start;  ///< In that object.
+
+    /// The block as `count` of `T`. Null if it is too short, or lies outside the heap.
+    template <class T>
+    T* find(Block block, u64 count = 1) const noexcept {
+        if (!block || block.bytes() < count * sizeof(T) || !memory->covers(start + block.end())) {
+            return nullptr;
+        }
+        return reinterpret_cast<T*>(memory->data() + start + block.offset());
+    }
+
+    /// Null if the list has no page for it.
+    template <class List>
+    typename List::Element* element(const List& list, u32 index) const noexcept {
+        if (index >= List::capacity) return nullptr;
+        const auto [page, place] = List::locate(index);
+        auto* elements = find<typename List::Element>(list.pages[page].load(), place + 1);
+        return elements != nullptr ? elements + place : nullptr;
     }
 };
 
@@ -98,29 +116,41 @@ struct Reader {
 
 struct Tables {
     Table<ChannelEntry> channels;
-    Table<SubscriptionEntry> subscribers;
+    Table<SubscriptionEntry> subscriptions;
+    Heap heap;
+    u32 most_backlinks;  ///< Of one channel.
+    u32 most_links;      ///< Of one subscription.
 
     u32 backlink_count(const Channel& channel) const noexcept {
-        return std::min(channel->backlink_count.load(acquire), channels.fan);
+        return std::min(channel->backlinks.count.load(acquire), most_backlinks);
     }
     u32 link_count(const Subscription& subscription) const noexcept {
-        return std::min(subscription->link_count.load(acquire), subscribers.fan);
+        return std::min(subscription->links.count.load(acquire), most_links);
+    }
+
+    /// Calls `visit(link, index)` for each of the subscription's links, vacant ones too.
+    template <class Visit>
+    void for_each_link(const Subscription& subscription, Visit visit) const {
+        for (u32 index = 0, count = link_count(subscription); index < count; ++index) {
+            if (Link* link = heap.element(subscription->links, index)) visit(*link, index);
+        }
     }
 
     /// The reader behind one of the channel's backlinks, if it is open or still holds samples.
     Reader reader(const Channel& channel, u32 index) const noexcept {
+        const Atomic<u64>* cell = heap.element(channel->backlinks, index);
+        if (cell == nullptr) return {};
         // The three loads pair with `link_up`, and with the subscriber's closing.
-        const Backlink backlink(channel->backlinks()[index].load(acquire));
-        const Subscription subscription = subscribers[backlink.subscriber()];
+        const Backlink backlink(cell->load(acquire));
+        const Subscription subscription = subscriptions[backlink.subscription()];
         if (!subscription || subscription.tenancy.is_closed() ||
-            subscription.tenancy.generation() != backlink.generation() ||
-            backlink.link() >= subscribers.fan) {
+            subscription.tenancy.generation() != backlink.generation()) {
             return {};
         }
-        Link& link = subscription->links()[backlink.link()];
+        Link* link = heap.element(subscription->links, backlink.link());
         const LinkState state(channel.index, channel.tenancy.generation(), LinkKind::attached);
-        if (link.state.load(acquire) != state.bits()) return {};
-        return {subscription, &link, state};
+        if (link == nullptr || link->state.load(acquire) != state.bits()) return {};
+        return {subscription, link, state};
     }
 
     template <class Visit>
@@ -128,6 +158,18 @@ struct Tables {
         for (u32 index = 0, count = backlink_count(channel); index < count; ++index) {
             if (const Reader found = reader(channel, index)) visit(found);
         }
+    }
+
+    /// Visits the other open channels of the same topic.
+    template <class Visit>
+    void for_each_sibling(const Channel& channel, Visit visit) const {
+        const Block topic = channel->endpoint.topic.load();
+        channels.for_each_labelled(channel.row->label.load(relaxed), [&](const Channel& other) {
+            if (other.index != channel.index && other.tenancy.is_open() &&
+                other->endpoint.topic.load() == topic) {
+                visit(other);
+            }
+        });
     }
 };
 

@@ -1,10 +1,12 @@
 #include "protocol/window.hpp"
 
+#include "protocol/ring.hpp"
+
 namespace floe::detail {
 
 Survey survey(const Tables& tables, const Channel& channel) noexcept {
     const u64 head = channel->head.load(acquire);  // Pairs with `commit`.
-    const Tenancy now = channel.slot->tenancy.load();
+    const Tenancy now = channel.row->tenancy.load();
     if (now.generation() != channel.tenancy.generation()) {
         // The head may be the next tenant's, whose links this would not recognise.
         Survey everything;
@@ -26,7 +28,7 @@ Survey survey_from(const Tables& tables, const Channel& channel, u64 head, u64 s
         if (!reader.subscription.tenancy.is_open()) return;
         const u64 position = reader.position();
         result.hindmost = std::min(result.hindmost, position);
-        const u32 depth = std::min(reader.subscription->depth.load(relaxed), ring_slots / 2);
+        const u32 depth = std::min(reader.subscription->depth.load(relaxed), max_depth);
         if (reader.subscription->lossless.load(relaxed) == 0) {
             result.needed = std::min(result.needed, std::max(position, excess(result.head, depth)));
             return;
@@ -51,10 +53,12 @@ u64 raise_tail(const Channel& channel, u64 sequence) noexcept {
     return tail;
 }
 
-void roll_forward(const Channel& channel) noexcept {
-    // A cleaner so late that the channel has a new tenant does what that one is about to do anyway.
+void roll_forward(const Tables& tables, const Channel& channel) noexcept {
     u64 head = channel->head.load(acquire);
-    if (channel->descriptor(head).holds(head)) {
+    const Ring ring(tables.heap, *channel.entry);
+    // A late cleaner may have read another's ring. If the entry is vacated only after it has
+    // checked, the head has moved by then.
+    if (ring && ring.content_of(head) && channel.row->tenancy.load() == channel.tenancy) {
         channel->head.compare_exchange_strong(head, head + 1, acq_rel);
     }
 }

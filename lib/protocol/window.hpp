@@ -31,27 +31,15 @@ Survey survey_from(const Tables& tables, const Channel& channel, u64 head, u64 s
 /// The sequence number that the reader would take next, as of that survey.
 inline u64 next_for(const Reader& reader, const Survey& found) noexcept {
     const SubscriptionEntry& subscriber = *reader.subscription.entry;
-    const u64 kept =
-        subscriber.lossless.load(relaxed) != 0 ? ring_slots : subscriber.depth.load(relaxed);
-    return std::max({reader.position(), found.needed, excess(found.head, kept)});
+    const bool lossless = subscriber.lossless.load(relaxed) != 0;
+    const u64 oldest = lossless ? 0 : excess(found.head, subscriber.depth.load(relaxed));
+    return std::max({reader.position(), found.needed, oldest});
 }
 
 /// Raises the tail to at least `sequence`, which a survey must have allowed, and returns the tail.
 u64 raise_tail(const Channel& channel, u64 sequence) noexcept;
 
-/// For a dead publisher: counts a sample that reached the ring but not yet the head.
-void roll_forward(const Channel& channel) noexcept;
-
-/// Maps the ring's pages into this process.
-inline void touch_ring(const ChannelEntry& channel) noexcept {
-    for (u32 slot = 0; slot < ring_slots; slot += 256) channel.ring[slot].load(relaxed);
-    channel.ring[ring_slots - 1].load(relaxed);
-}
-
-/// The head, with such a sample counted.
-inline u64 end_of(const ChannelEntry& channel) noexcept {
-    const u64 head = channel.head.load(acquire);  // Pairs with `commit`.
-    return head + (channel.descriptor(head).holds(head) ? 1 : 0);
-}
+/// For a publisher that has ended: counts a sample that reached the ring but not yet the head.
+void roll_forward(const Tables& tables, const Channel& channel) noexcept;
 
 }  // namespace floe::detail

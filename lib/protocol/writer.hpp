@@ -1,22 +1,21 @@
 #pragma once
 
+#include <cstring>
+#include <optional>
+
+#include "protocol/ring.hpp"
 #include "protocol/wakeups.hpp"
 #include "protocol/window.hpp"
 
 namespace floe::detail {
 
-/// The publisher's end of a channel.
+/// The publisher's end of a channel. To publish: make sure that it `has_room`, `draw_ticket`,
+/// `commit` one sample or several, and `wake`.
 class Writer {
 public:
-    Writer(const Tables& tables, const Channel& channel) noexcept
-        : tables_(tables),
-          channel_(channel),
-          loan_stamp_(Stamp::loan(channel.index, channel.tenancy.generation())),
-          head_(channel->first.load(relaxed)),
-          fenced_head_(head_),
-          limit_(head_),
-          history_(channel->history.load(relaxed)),
-          is_topic_(channel->description.pattern() == TopicKind::topic) {}
+    /// None unless the channel has a topic, and a ring whose slots hold `capacity` bytes.
+    static std::optional<Writer> open(const Tables& tables, const Channel& channel,
+                                      u32 capacity) noexcept;
 
     const Channel& channel() const noexcept { return channel_; }
     u64 head() const noexcept { return head_; }
@@ -24,50 +23,38 @@ public:
 
     /// Whether the last `refresh` leaves room for one more sample. If not, a new one may.
     bool has_room() const noexcept {
-        return is_below_limit() && channel_->attachments.load(relaxed) == attachments_;
+        return is_below_limit() && channel_->changes.load(relaxed) == changes_;
     }
-    u64 room() const noexcept { return excess(limit_, head_); }
     bool is_below_limit() const noexcept { return head_ < limit_; }
-    /// Whether the last `refresh` found a lossless subscriber of a topic. Fetching ahead pays only
-    /// then: it delays a hand-over that the reader is waiting for.
+    /// How many commits may share one `wake`. A subscriber that is linked meanwhile finds them all
+    /// in this ring, along with the history.
+    u64 room() const noexcept { return std::min<u64>(excess(limit_, head_), longest_batch_); }
+    /// Whether the last `refresh` found a lossless subscriber.
     bool is_streaming() const noexcept { return is_streaming_; }
 
     /// Reads every subscriber's cursor. Only pins reach the samples below the survey's `needed`.
     Survey refresh() noexcept;
 
-    /// Asks for the slots that the next `count` commits will write.
-    void prefetch_ring(u64 count) const noexcept {
-        for (u64 ahead = 8; ahead < count + 8; ahead += 8) {
-            __builtin_prefetch(&channel_->ring[(head_ + ahead) % ring_slots], 1);
+    /// Puts the next commits after all that the topic's other channels have published.
+    void draw_ticket() noexcept {
+        if (!is_alone_) ticket_ = next_ticket();
+    }
+
+    /// Publishes the chunk that `content` names, and whose stamp is that of the sample at the head.
+    [[gnu::always_inline]] void commit(Content content, u64 time) noexcept {
+        finish(begin(content, time));
+    }
+
+    /// Publishes a small sample: `bytes` bytes of `words`, which end with a payload of `size`.
+    [[gnu::always_inline]] void commit(const std::byte* words, u64 bytes, u64 size,
+                                       u64 time) noexcept {
+        RingSlot& slot = begin(Content(ChunkRef(), size), time);
+        for (u64 at = 0; at * sizeof(u64) < bytes; ++at) {
+            u64 word = 0;
+            std::memcpy(&word, words + at * sizeof word, sizeof word);
+            slot.words()[at].store(word, relaxed);
         }
-    }
-
-    /// Publishes a loaned chunk, for which there must be room, and returns its new stamp.
-    ///
-    /// The ring store is the commit. A publisher that dies before it leaves a stamp at the head,
-    /// which a closed channel does not reach. If it dies after it, clean-up advances the head.
-    Stamp commit(ChunkHeader& header, ChunkRef chunk, u64 size) noexcept {
-        const Stamp stamp = Stamp::sample(channel_.index, head_);
-        const Descriptor descriptor(head_, chunk, size);
-        header.size.store(size, relaxed);
-        // Pairs with a sweep, which then reads the head.
-        header.stamp.store(stamp.bits(), release);
-        commit(descriptor);
-        return stamp;
-    }
-
-    void commit(Descriptor descriptor) noexcept {
-        ChannelEntry& entry = *channel_.entry;
-        const u64 sequence = head_++;
-        entry.ring[sequence % ring_slots].store(descriptor.bits(), release);
-        entry.head.store(sequence + 1, release);  // Both pair with subscribers and surveys.
-    }
-
-    /// After a commit: lets polling subscribers fetch the next payload along with its descriptor.
-    void forecast(ChunkRef next) const noexcept {
-        // Release, so that a subscriber who was lapped sees the tail that allowed it.
-        channel_->ring[head_ % ring_slots].store(Descriptor::forecast(head_, next).bits(), release);
-        if (is_streaming_) __builtin_prefetch(&channel_->ring[(head_ + 24) % ring_slots], 1);
+        finish(slot);
     }
 
     /// After commits: wakes the subscribers that asked for it.
@@ -79,29 +66,49 @@ public:
     }
 
 private:
-    // The bits are this channel's alone. So if this stops after clearing them, other publishers
-    // still wake the subscriber, and if it dies, clean-up does.
-    [[gnu::noinline]] void wake_armed() const noexcept {
-        u64 bits = channel_->armed.exchange(0, acquire);  // Pairs with `Cursor::arm`.
-        for (const u32 count = tables_.backlink_count(channel_); bits != 0; bits &= bits - 1) {
-            for (auto index = static_cast<u32>(__builtin_ctzll(bits)); index < count; index += 64) {
-                if (const Reader reader = tables_.reader(channel_, index)) {
-                    ring(tables_, reader.subscription);
-                }
-            }
-        }
+    Writer(const Tables& tables, const Channel& channel, const Ring& ring,
+           TopicRecord& topic) noexcept;
+
+    [[gnu::always_inline]] RingSlot& begin(Content content, u64 time) noexcept {
+        RingSlot& slot = ring_.at(offset_);
+        fence(Fence::overwrite);  // Pairs with `Cursor::read`.
+        slot.ticket.store(ticket_, relaxed);
+        slot.time.store(time, relaxed);
+        slot.content.store(content.bits(), relaxed);
+        return slot;
     }
 
-    const Tables& tables_;
+    /// The first store is the commit. If the publisher dies after it, clean-up advances the head.
+    [[gnu::always_inline]] void finish(RingSlot& slot) noexcept {
+        const u64 sequence = head_++;
+        offset_ = ring_.after(offset_);
+        slot.sequence.store(sequence, release);
+        channel_->head.store(sequence + 1, release);  // Both pair with subscribers and surveys.
+    }
+
+    /// Whoever sees a ticket also sees each sample that was committed before any lower one was
+    /// drawn, since the draws acquire and release one after another.
+    u64 next_ticket() noexcept { return topic_->tickets.fetch_add(1, acq_rel) + 1; }
+
+    void use(const Ring& ring) noexcept;
+    [[gnu::cold]] void adapt() noexcept;
+    [[gnu::noinline]] void wake_armed() const noexcept;
+
+    const Tables* tables_;
     Channel channel_;
-    Stamp loan_stamp_;
+    Ring ring_;
+    u32 offset_ = 0;  ///< Of the head's slot.
+    u32 changes_;     ///< The channel's, as of the last `adapt`.
     u64 head_;
     u64 fenced_head_;
-    u64 limit_;
-    u32 history_;
-    bool is_topic_;
+    u64 limit_;  ///< The first sequence number that a lossless subscriber has no room for.
+    u64 ticket_ = 0;
+    bool is_alone_ = true;  ///< Whether its topic has no other open channel.
     bool is_streaming_ = false;
-    u32 attachments_ = 0;
+    u32 history_;
+    u32 longest_batch_ = 1;
+    Stamp loan_stamp_;
+    TopicRecord* topic_;
 };
 
 }  // namespace floe::detail

@@ -29,7 +29,11 @@ void ChunkCache::reclaim(Writer& writer) noexcept {
         return chunk.stamp.within(found.needed, writer.head());
     });
     if (passed != sent_.begin()) {
-        if (found.overtakes()) retire();
+        // Subscribers read the tail at every take, so it stays put while they keep up.
+        if (found.overtakes()) {
+            raise_tail(writer.channel(), found.needed);
+            retire();
+        }
         mark_pinned(tables_, writer.channel(), sent_.data(),
                     static_cast<std::size_t>(passed - sent_.begin()));
         auto kept = sent_.begin();
@@ -78,8 +82,8 @@ bool ChunkCache::grow_by(u32 chunks) noexcept {
     return add(fresh);
 }
 
-bool ChunkCache::add(const FreeChunks& found_chunks) noexcept {
-    if (found_chunks.count == 0) return false;
+bool ChunkCache::add(const FreeChunks& freed) noexcept {
+    if (freed.count == 0) return false;
     const std::size_t known =
         ready_.size() + sent_count_ + max_handles + std::size_t{2} * FreeChunks::capacity;
     try {
@@ -89,8 +93,7 @@ bool ChunkCache::add(const FreeChunks& found_chunks) noexcept {
         shortage_ = ENOMEM;
         return false;
     }
-    ready_.insert(ready_.end(), found_chunks.chunks.begin(),
-                  found_chunks.chunks.begin() + found_chunks.count);
+    ready_.insert(ready_.end(), freed.chunks.begin(), freed.chunks.begin() + freed.count);
     return true;
 }
 

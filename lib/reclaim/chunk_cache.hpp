@@ -36,8 +36,15 @@ public:
 
     /// Publishes a loan, for which the writer must have room. `hand_over` must follow. Like
     /// `dropped` it does not allocate: `add` made room for each chunk in both lists.
-    [[gnu::always_inline]] void commit(Writer& writer, u32 index, u64 size) noexcept {
-        const Stamp stamp = writer.commit(pool_.header(index), {pool_.number(), index}, size);
+    [[gnu::always_inline]] void commit(Writer& writer, u32 index, u64 size, u64 time) noexcept {
+        // A publisher that dies before the commit leaves a stamp at the head, which a closed
+        // channel does not reach.
+        const Stamp stamp = Stamp::sample(writer.channel().index, writer.head());
+        ChunkHeader& header = pool_.header(index);
+        header.size.store(size, relaxed);
+        header.stamp.store(stamp.bits(),
+                           release);  // Pairs with a sweep, which then reads the head.
+        writer.commit(Content({pool_.number(), index}, size), time);
         // Field by field: copying a whole one would wait for the stores to the ring.
         Candidate& sent = sent_[sent_count_++];
         sent.stamp = stamp;
@@ -50,9 +57,9 @@ public:
         // Before the fence in `wake`, so that these cache misses overlap with the ring's.
         const bool ran_out = is_empty();
         if (ran_out) reclaim(writer);
-        if (!is_empty()) writer.forecast({pool_.number(), next()});
         writer.wake();
-        // Large chunks come singly. One that has been used again is worth a second spare.
+        // A batch of large chunks is just one. If a chunk came back the publisher is in a steady
+        // cycle, and with two ready its next loan needs no reclaim.
         if (ran_out) top_up(is_empty() ? 0 : 2);
     }
 
@@ -68,7 +75,7 @@ public:
     /// Each of these makes more chunks ready, or returns false.
     bool gather(Reach reach) noexcept;
     bool grow() noexcept;
-    bool add(const FreeChunks& found_chunks) noexcept;
+    bool add(const FreeChunks& freed) noexcept;
 
     /// Why the last `grow` failed, as an `errno` value, or 0 if the pool is just at its count.
     int shortage() const noexcept { return shortage_; }

@@ -11,8 +11,9 @@ void order(Candidate* begin, Candidate* end) noexcept {
     if (!std::is_sorted(begin, end, by_stamp)) std::sort(begin, end, by_stamp);
 }
 
-void mark(const SubscriptionEntry& subscriber, Candidate* begin, Candidate* end) noexcept {
-    for_each_pin(subscriber, [&](Stamp pin) {
+void mark(const Tables& tables, const Subscription& subscription, Candidate* begin,
+          Candidate* end) noexcept {
+    for_each_pin(tables.heap, *subscription.entry, [&](Stamp pin) {
         const auto [from, to] = std::equal_range(begin, end, Candidate{pin}, by_stamp);
         std::for_each(from, to, [](Candidate& candidate) { candidate.pinned = true; });
     });
@@ -31,9 +32,9 @@ bool is_rooted(Stamp stamp, const Channel& channel, u64 tail) noexcept {
 
 void mark_pinned(const Tables& tables, Candidate* candidates, std::size_t count) noexcept {
     order(candidates, candidates + count);
-    tables.subscribers.for_each([&](const Subscription& subscription) {
+    tables.subscriptions.for_each([&](const Subscription& subscription) {
         if (!subscription.tenancy.is_closed()) {
-            mark(*subscription.entry, candidates, candidates + count);
+            mark(tables, subscription, candidates, candidates + count);
         }
     });
 }
@@ -42,7 +43,7 @@ void mark_pinned(const Tables& tables, const Channel& channel, Candidate* candid
                  std::size_t count) noexcept {
     order(candidates, candidates + count);
     tables.for_each_reader(channel, [&](const Reader& reader) {
-        mark(*reader.subscription.entry, candidates, candidates + count);
+        mark(tables, reader.subscription, candidates, candidates + count);
     });
 }
 

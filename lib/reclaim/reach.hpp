@@ -35,11 +35,12 @@ void mark_pinned(const Tables& tables, const Channel& channel, Candidate* candid
                  std::size_t count) noexcept;
 
 template <class Visit>
-void for_each_pin(const SubscriptionEntry& subscriber, Visit visit) {
-    const u32 count = std::min(subscriber.pin_count.load(acquire), pin_slots);
-    for (u32 index = 0; index < count; ++index) {
+void for_each_pin(const Heap& heap, const SubscriptionEntry& subscription, Visit visit) {
+    const u32 count = std::min(subscription.pin_count.load(acquire), max_handles);
+    const auto* pins = heap.find<Atomic<u64>>(subscription.pins.load(), count);
+    for (u32 index = 0; pins != nullptr && index < count; ++index) {
         // Pairs with the pin's release, so the holder's reads come before the chunk's next use.
-        if (const u64 pin = subscriber.pins[index].load(acquire)) visit(Stamp(pin));
+        if (const u64 pin = pins[index].load(acquire)) visit(Stamp(pin));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "reclaim/sweep.hpp"
 
+#include "protocol/ring.hpp"
 #include "protocol/window.hpp"
 
 namespace floe::detail {
@@ -10,20 +11,20 @@ bool is_pinned(const Candidate& chunk) noexcept {
 }
 
 /// Drops the pinned ones among the chunks from `from` on.
-void drop_pinned(const Tables& tables, FreeChunks& found_chunks, u32 from) noexcept {
-    Candidate* begin = found_chunks.chunks.data() + from;
-    Candidate* end = found_chunks.chunks.data() + found_chunks.count;
+void drop_pinned(const Tables& tables, FreeChunks& freed, u32 from) noexcept {
+    Candidate* begin = freed.chunks.data() + from;
+    Candidate* end = freed.chunks.data() + freed.count;
     if (std::none_of(begin, end, [](const Candidate& c) { return c.stamp.is_sample(); })) return;
     retire();
-    mark_pinned(tables, begin, found_chunks.count - from);
+    mark_pinned(tables, begin, freed.count - from);
     end = std::remove_if(begin, end, is_pinned);
-    found_chunks.count = static_cast<u32>(end - found_chunks.chunks.data());
+    freed.count = static_cast<u32>(end - freed.chunks.data());
 }
 
 /// Decides which stamps no loan or window reaches, narrowing windows as it meets them.
-class Judge {
+class RootCheck {
 public:
-    Judge(const Tables& tables, Reach reach) noexcept : tables_(tables), reach_(reach) {}
+    RootCheck(const Tables& tables, Reach reach) noexcept : tables_(tables), reach_(reach) {}
 
     bool may_take(Stamp stamp) noexcept {
         if (!stamp.is_loan() && !stamp.is_sample()) return true;
@@ -56,6 +57,11 @@ private:
     std::array<Surveyed, 32> surveyed_{};
 };
 
+/// Only a hint, which the chunk's stamp confirms.
+ChunkRef chunk_of(const Ring& ring, u64 sequence) noexcept {
+    return ring.content_of(sequence).value_or(Content(0)).chunk();
+}
+
 struct Victim {
     Channel channel;
     u64 sequence = 0;
@@ -67,10 +73,11 @@ struct Victim {
 /// held one would lose it to other subscribers and free nothing.
 bool find_victim(const Tables& tables, const Pool& pool, u64 tail, u64 bound,
                  Victim& victim) noexcept {
-    for (u64 sequence = tail; sequence < bound && sequence - tail < ring_slots; ++sequence) {
-        const Descriptor descriptor = victim.channel->descriptor(sequence);
-        const ChunkRef chunk = descriptor.chunk();
-        if (!descriptor.holds(sequence) || chunk.pool() != pool.number()) continue;
+    const Ring ring(tables.heap, *victim.channel.entry);
+    if (!ring) return false;
+    for (u64 sequence = tail; sequence < bound && sequence - tail < ring.length(); ++sequence) {
+        const ChunkRef chunk = chunk_of(ring, sequence);
+        if (chunk.pool() != pool.number()) continue;
         victim.sequence = sequence;
         victim.chunk = {Stamp::sample(victim.channel.index, sequence), chunk.index()};
         mark_pinned(tables, victim.channel, &victim.chunk, 1);
@@ -84,70 +91,68 @@ bool find_victim(const Tables& tables, const Pool& pool, u64 tail, u64 bound,
 FreeChunks sweep(const Tables& tables, const Pool& pool, Reach reach, u32 wanted) noexcept {
     constexpr u32 orphan_search = 256;
     const u32 issued = pool.issued();
-    FreeChunks found_chunks;
-    if (issued == 0) return found_chunks;
+    FreeChunks freed;
+    if (issued == 0) return freed;
 
-    Judge judge(tables, reach);
+    RootCheck roots(tables, reach);
     u32 index = pool.record().rover.load(relaxed) % issued;
     u32 left = reach == Reach::orphans ? std::min(issued, orphan_search) : issued;
     // Where free chunks are few, it settles for the first that it finds.
     const u32 enough = left - std::min(left, orphan_search);
     u32 few = 1;
-    const auto goes_on = [&] {
-        return left != 0 && found_chunks.count < (left > enough ? wanted : few);
-    };
+    const auto goes_on = [&] { return left != 0 && freed.count < (left > enough ? wanted : few); };
     while (goes_on()) {
-        const u32 checked = found_chunks.count;
+        const u32 checked = freed.count;
         for (; goes_on(); --left) {
             // Pairs with the stamp's writer, so that its channel is at least as new as the stamp.
             const Stamp stamp(pool.header(index).stamp.load(acquire));
-            if (judge.may_take(stamp)) found_chunks.chunks[found_chunks.count++] = {stamp, index};
+            if (roots.may_take(stamp)) freed.chunks[freed.count++] = {stamp, index};
             index = index + 1 == issued ? 0 : index + 1;
         }
-        drop_pinned(tables, found_chunks, checked);
+        drop_pinned(tables, freed, checked);
         // Reading all pins is dear, so where many chunks are held it asks about more at once.
-        if (found_chunks.count == 0) few = std::min(2 * few, wanted);
+        if (freed.count == 0) few = std::min(2 * few, wanted);
     }
     pool.record().rover.store(index, relaxed);
-    return found_chunks;
+    return freed;
 }
 
 FreeChunks scan_rings(const Tables& tables, u32 segment, const Pool& pool, u32 wanted) noexcept {
     constexpr u32 most_visits = 64;
     const u32 count = tables.channels.size();
-    FreeChunks found_chunks;
-    for (u32 visits = std::min(count, most_visits); visits != 0 && found_chunks.count == 0;
-         --visits) {
+    FreeChunks freed;
+    for (u32 visits = std::min(count, most_visits); visits != 0 && freed.count == 0; --visits) {
         const Channel channel =
             tables.channels[pool.record().next_ring.fetch_add(1, relaxed) % count];
         if (!channel || !channel.tenancy.is_open() || channel->segment.load(relaxed) != segment) {
             continue;
         }
+        const Ring ring(tables.heap, *channel.entry);
+        if (!ring) continue;
         const Survey found = survey(tables, channel);
-        u64 sequence = found.tail;
-        for (; sequence < std::min(found.needed, found.tail + ring_slots) &&
-               found_chunks.count < wanted;
-             ++sequence) {
-            const ChunkRef chunk = channel->descriptor(sequence).chunk();
+        u64 sequence = std::max(found.tail, excess(found.head, ring.length()));
+        for (const u64 end = std::min(found.needed, found.head);
+             sequence < end && freed.count < wanted; ++sequence) {
+            const ChunkRef chunk = chunk_of(ring, sequence);
             const Stamp stamp = Stamp::sample(channel.index, sequence);
             if (chunk.pool() == pool.number() && pool.has(chunk.index()) &&
                 pool.header(chunk.index()).stamp.load(acquire) == stamp.bits()) {
-                found_chunks.chunks[found_chunks.count++] = {stamp, chunk.index()};
+                freed.chunks[freed.count++] = {stamp, chunk.index()};
             }
         }
-        raise_tail(channel, sequence);
+        raise_tail(channel, std::min(sequence, found.needed));
         retire();
-        Candidate* begin = found_chunks.chunks.data();
-        mark_pinned(tables, channel, begin, found_chunks.count);
-        found_chunks.count =
-            static_cast<u32>(std::remove_if(begin, begin + found_chunks.count, is_pinned) - begin);
+        Candidate* begin = freed.chunks.data();
+        mark_pinned(tables, channel, begin, freed.count);
+        freed.count =
+            static_cast<u32>(std::remove_if(begin, begin + freed.count, is_pinned) - begin);
         // The links of a closed channel may be gone while its samples are still held.
-        if (channel.slot->tenancy.load() != channel.tenancy) found_chunks.count = 0;
+        if (channel.row->tenancy.load() != channel.tenancy) freed.count = 0;
     }
-    return found_chunks;
+    return freed;
 }
 
-bool evict(const Tables& tables, u32 segment, const Pool& pool, FreeChunks& found_chunks) noexcept {
+bool evict(const Tables& tables, u32 segment, const Pool& pool, FreeChunks& freed) noexcept {
     Victim best;
     tables.channels.for_each([&](const Channel& channel) {
         if (channel->segment.load(relaxed) != segment) return;
@@ -162,9 +167,9 @@ bool evict(const Tables& tables, u32 segment, const Pool& pool, FreeChunks& foun
     });
     if (best.backlog == 0) return false;
     raise_tail(best.channel, best.sequence + 1);
-    found_chunks.chunks[0] = best.chunk;
-    found_chunks.count = 1;
-    drop_pinned(tables, found_chunks, 0);
+    freed.chunks[0] = best.chunk;
+    freed.count = 1;
+    drop_pinned(tables, freed, 0);
     return true;
 }
 

@@ -2,61 +2,90 @@
 
 #include "protocol/readiness.hpp"
 #include "protocol/wakeups.hpp"
+#include "protocol/window.hpp"
 
 namespace floe::detail {
 namespace {
 
-void release_peers(const Tables& tables, const Channel& channel) noexcept {
+void release_peers(const Registry& registry, const Channel& channel) noexcept {
+    const Tables& tables = registry.tables();
     tables.for_each_reader(channel, [&](const Reader& one) { notify(tables, one.subscription); });
+    tell_siblings(tables, channel);
+}
+
+/// Calls `visit(channel, state)` for each channel that the subscription has a link to.
+template <class Visit>
+void for_each_linked(const Tables& tables, const Subscription& subscription, Visit visit) {
+    any_link(tables, subscription, [&](Link& /*link*/, LinkState state, const Channel& channel) {
+        // A late cleaner may be looking at another's link. Whoever vacated the entry has done all.
+        if (!subscription.same_tenant()) return true;
+        visit(channel, state);
+        return false;
+    });
+}
+
+/// Tells a client that its server has gone, or closes the channel of a client that has.
+void end_session(const Registry& registry, const Channel& channel, LinkState state) noexcept {
+    const Tables& tables = registry.tables();
+    const TopicKind kind = channel->endpoint.topic_kind();
+    ServiceChannel& service = registry.service_of(channel);
+    if (kind == TopicKind::requests) {
+        const Subscription client = tables.subscriptions[service.client.load(acquire)];
+        if (client) notify(tables, client);
+    } else if (kind == TopicKind::responses && channel.tenancy.is_open() &&
+               channel.tenancy.generation() == state.generation() &&
+               service.lease.revoke(state.generation())) {
+        close_responses(channel);
+    }
+}
+
+void wake_peers(const Registry& registry, const Channel& channel) noexcept {
+    release_peers(registry, channel);
+}
+
+void wake_peers(const Registry& registry, const Subscription& subscription) noexcept {
+    for_each_linked(registry.tables(), subscription,
+                    [](const Channel& channel, LinkState /*state*/) { wake(channel->room); });
 }
 
 }  // namespace
 
-void release_peers(const Tables& tables, const Subscription& subscription) noexcept {
-    any_link(tables, subscription, [&](Link& /*link*/, LinkState state, const Channel& channel) {
-        // A late cleaner may be looking at the next tenant's link, who has done all this itself.
-        if (subscription.slot->tenancy.load().generation() != subscription.tenancy.generation()) {
-            return true;
-        }
-        channel->room.ring();
-        const TopicKind pattern = channel->description.pattern();
-        if (pattern == TopicKind::request) {
-            const Subscription client = tables.subscribers[channel->client.load(acquire)];
-            if (client) notify(tables, client);
-        } else if (pattern == TopicKind::response && channel.tenancy.is_open() &&
-                   channel.tenancy.generation() == state.generation() &&
-                   channel->lease.revoke(state.generation())) {
-            close_responses(channel);
-        }
-        return false;
+void release_peers(const Registry& registry, const Subscription& subscription) noexcept {
+    for_each_linked(registry.tables(), subscription, [&](const Channel& channel, LinkState state) {
+        wake(channel->room);
+        end_session(registry, channel, state);
     });
 }
 
 // Its only reader has gone and discovery does not list it, so there is nobody to tell.
 void close_responses(const Channel& channel) noexcept {
-    channel.slot->tenancy.move(channel.tenancy, Phase::closed);
-}
-
-void tell_peers(const Tables& tables, const Channel& channel) noexcept {
-    announce(tables);
-    release_peers(tables, channel);
+    channel.row->tenancy.move(channel.tenancy, Phase::closed);
 }
 
 // The fence in `announce` also pairs with `Fence::attach`: a peer whose link is missed after it
 // sees the entry closed.
 template <class Entry>
-void close(const Tables& tables, const Occupant<Entry>& endpoint, Phase phase) noexcept {
-    endpoint.slot->tenancy.move(endpoint.tenancy, phase);
-    announce(tables);
-    release_peers(tables, endpoint);
+void close(const Registry& registry, const Occupant<Entry>& endpoint, Phase phase) noexcept {
+    endpoint.row->tenancy.move(endpoint.tenancy, phase);
+    announce(registry.tables());
+    release_peers(registry, endpoint);
 }
 
-template void close(const Tables&, const Channel&, Phase) noexcept;
-template void close(const Tables&, const Subscription&, Phase) noexcept;
+template <class Entry>
+void set_offered(const Registry& registry, const Occupant<Entry>& endpoint, bool offered) noexcept {
+    endpoint->endpoint.withdrawn.store(offered ? 0 : 1, release);
+    announce(registry.tables());
+    wake_peers(registry, endpoint);
+}
 
-void close_own(const Tables& tables, const Channel& channel, Phase phase) noexcept {
-    if (channel.slot->tenancy.load() == channel.tenancy) roll_forward(channel);
-    close(tables, channel, phase);
+template void close(const Registry&, const Channel&, Phase) noexcept;
+template void close(const Registry&, const Subscription&, Phase) noexcept;
+template void set_offered(const Registry&, const Channel&, bool) noexcept;
+template void set_offered(const Registry&, const Subscription&, bool) noexcept;
+
+void close_written(const Registry& registry, const Channel& channel, Phase phase) noexcept {
+    if (channel.tenancy.is_open()) roll_forward(registry.tables(), channel);
+    close(registry, channel, phase);
 }
 
 bool Cleaner::check(u32 slot) const noexcept {
@@ -70,7 +99,7 @@ bool Cleaner::check(u32 slot) const noexcept {
         if (locks_.is_alive(slot)) return false;
         cell.move(seen, Phase::closing);
     }
-    bury(slot, seen.in(Phase::closing));
+    clean_up(slot, seen.in(Phase::closing));
     return true;
 }
 
@@ -82,33 +111,29 @@ bool Cleaner::check_all() const noexcept {
     return found;
 }
 
-void Cleaner::bury(u32 slot, Tenancy dead) const noexcept {
+void Cleaner::clean_up(u32 slot, Tenancy dead) const noexcept {
     const Tables& tables = registry_.tables();
     TenancyCell& cell = registry_.heartbeat(slot).tenancy;
     // Asked after each lookup: by then another cleaner may have finished, and the slot's next
     // participant may own the entry.
     const auto belongs = [&](Tenancy entry) {
-        return entry.owner() == slot && cell.load() == dead;
+        return entry.owner() == slot && !entry.is_vacant() && cell.load() == dead;
     };
-
     const auto end_of_life = [](Tenancy entry) {
-        return entry.is_open() || entry.phase() == Phase::buried ? Phase::buried : Phase::closed;
+        return entry.is_open() || entry.phase() == Phase::dead ? Phase::dead : Phase::closed;
     };
 
-    // Entries that are closed already are woken again, since their closer may have died before
-    // that. Subscriptions come first, so that a server that sees a client's channel close finds the
-    // client gone.
-    tables.subscribers.for_each([&](const Subscription& one) {
-        if (belongs(one.tenancy)) close(tables, one, end_of_life(one.tenancy));
+    // The peers of entries that are closed already are woken again, since the closer may have died
+    // before that. Subscriptions come first, so that a server that sees a client's channel close
+    // finds the client gone.
+    tables.subscriptions.for_each([&](const Subscription& one) {
+        if (belongs(one.tenancy)) close(registry_, one, end_of_life(one.tenancy));
     });
     tables.channels.for_each([&](const Channel& one) {
-        if (!belongs(one.tenancy)) return;
-        if (one.tenancy.is_open()) roll_forward(one);
-        close(tables, one, end_of_life(one.tenancy));
+        if (belongs(one.tenancy)) close_written(registry_, one, end_of_life(one.tenancy));
     });
-    // For an entry that a cleaner closed just before it died, and that has a new tenant by now.
+    cell.move(dead, Phase::dead);
     announce(tables);
-    cell.move(dead, Phase::closed);
 }
 
 }  // namespace floe::detail

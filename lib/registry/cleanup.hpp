@@ -10,18 +10,18 @@ namespace floe::detail {
 
 /// Moves an endpoint on to `phase`, and wakes the peers that may be waiting for it.
 template <class Entry>
-void close(const Tables& tables, const Occupant<Entry>& endpoint, Phase phase) noexcept;
+void close(const Registry& registry, const Occupant<Entry>& endpoint, Phase phase) noexcept;
 
-/// The same for a channel's own writer, which `exit` may have interrupted half-way through a
-/// commit.
-void close_own(const Tables& tables, const Channel& channel, Phase phase) noexcept;
+/// The same for a channel whose publisher may have ended half-way through a commit: by its death,
+/// or by `exit` in a signal handler.
+void close_written(const Registry& registry, const Channel& channel, Phase phase) noexcept;
 
-/// Wakes the same peers, after another change to the channel.
-void tell_peers(const Tables& tables, const Channel& channel) noexcept;
+/// Offers or withdraws an endpoint, and wakes the same peers.
+template <class Entry>
+void set_offered(const Registry& registry, const Occupant<Entry>& endpoint, bool offered) noexcept;
 
-/// The second half of closing a subscription: wakes those who wait for it, and closes the channels
-/// of its responses. Whoever reuses the entry does it again, since the closer may not have yet.
-void release_peers(const Tables& tables, const Subscription& subscription) noexcept;
+/// The second half of closing a subscription: wakes those who wait for it, and ends its sessions.
+void release_peers(const Registry& registry, const Subscription& subscription) noexcept;
 
 /// For a channel of responses whose `Lease` says so.
 void close_responses(const Channel& channel) noexcept;
@@ -39,7 +39,7 @@ public:
     bool check_all() const noexcept;
 
 private:
-    void bury(u32 slot, Tenancy dead) const noexcept;
+    void clean_up(u32 slot, Tenancy dead) const noexcept;
 
     const Registry& registry_;
     DomainLocks& locks_;

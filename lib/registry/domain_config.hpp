@@ -1,38 +1,28 @@
 #pragma once
 
-#include <sys/types.h>
+// What follows from a `DomainConfig`: who may join, and who may use which segment.
 
-#include <optional>
 #include <string>
-#include <vector>
 
-#include "floe/config.hpp"
+#include "format/encoding.hpp"
 #include "platform/grant.hpp"
-#include "pool/segment.hpp"
 
 namespace floe::detail {
 
-/// What a domain's creator fixes for its whole life. Groups are kept as ids, since members in
-/// containers may not share a group database.
-struct DomainConfig {
-    Config config;
-    u64 generation = 0;  ///< Random, and part of the name of every pool.
-    u64 pid_namespace = 0;
-    uid_t creator = 0;
-    Grant members;              ///< Who may join.
-    std::vector<Grant> grants;  ///< For each segment.
+/// For a new domain. `config` must be normalised.
+Result<DomainConfig> draw_up(Config config);
 
-    /// For a new domain. `config` must be normalised.
-    static Result<DomainConfig> draw_up(Config config);
+/// Nothing if the bytes are not a valid one.
+std::optional<DomainConfig> read_domain_config(std::string_view bytes);
 
-    std::string encode() const;
-    /// Nothing if the bytes are not a valid charter.
-    static std::optional<DomainConfig> decode(std::string_view bytes);
+bool admits_this_process(const DomainConfig& domain);
+Rights rights_to(const DomainConfig& domain, std::size_t segment);
 
-    bool admits_this_process() const;
-    Rights rights_to(std::size_t segment) const;
-    /// The groups that may join, for a message.
-    std::string member_groups() const;
-};
+/// Whether all who may write the registry may write the segment too. Only then may its small
+/// samples lie in rings, which are in the registry.
+bool is_open_to_all(const DomainConfig& domain, std::size_t segment) noexcept;
+
+/// For a message.
+std::string groups_that_may_join(const DomainConfig& domain);
 
 }  // namespace floe::detail

@@ -2,117 +2,218 @@
 
 #include "base/text.hpp"
 #include "protocol/links.hpp"
+#include "protocol/ring.hpp"
+#include "protocol/wakeups.hpp"
 #include "protocol/window.hpp"
+#include "registry/allocation.hpp"
 
 namespace floe::detail {
 namespace {
 
-/// Just below where both the ring's laps and the stamp's 46 bits wrap, so that every run does.
+/// Just below where a stamp's 46 bits wrap, so that every run does.
 constexpr u64 first_sequence = Stamp::number_mask - 500;
 
-u32 traits_of(const PublisherOptions& options) noexcept {
-    const auto bit = [](bool set, Trait trait) { return set ? static_cast<u32>(trait) : 0; };
-    return bit(options.allow_lossless_readers, Trait::lossless_readers) |
-           bit(options.never_block, Trait::never_blocks) |
-           bit(options.exclusive, Trait::exclusive) | bit(options.timestamps, Trait::timestamps);
-}
-
-template <class Entry>
-void describe(const Occupant<Entry>& occupant, const Registration& registration,
-              const Address& address, const SampleType* type) noexcept {
-    Description& description = occupant->description;
-    description.id.store(registration.registry().new_id(), release);
-    description.participant.store(registration.id(), release);
-    description.purpose.store(static_cast<u32>(address.pattern), release);
-    description.topic.store(address.name);
-    description.store_type(type);
-}
-
-/// A search for a free slot starts at the one last taken, since those before it tend to stay.
-u32 slot_to_try(const Atomic<u32>& last, u32 step, u32 count) noexcept {
+/// A search for a free entry starts at the one last taken, since those before it tend to stay.
+u32 index_to_try(const Atomic<u32>& last, u32 step, u32 count) noexcept {
     return (std::min(last.load(relaxed), count) + step) % count;
 }
 
 /// A channel that is closed and drained, else a new one, else one that only `keep_latest`
 /// subscribers have yet to drain.
-Result<Channel> find_channel(const Registry& registry, const Cleaner& cleaner,
-                             const Address& address) {
+Result<Channel> find_channel(const EndpointContext& context, const Address& address) {
+    const Registry& registry = context.registry();
     const Tables& tables = registry.tables();
     Channel evictable;
+    std::vector<u32> awaited;  // For each other closed one, the participant that it waits for.
     for (const bool last_pass : {false, true}) {
-        if (last_pass) cleaner.check_all();
+        if (last_pass) context.cleaner.check_all();
         const u32 count = tables.channels.size();
         for (u32 step = 0; step < count; ++step) {
-            const u32 index = slot_to_try(registry.header().last_channel, step, count);
-            if (!tables.channels.slots[index].tenancy.load().is_closed()) continue;
+            const u32 index = index_to_try(registry.header().last_channel, step, count);
             const Channel channel = tables.channels[index];
-            if (!channel) continue;
+            if (!channel || !channel.tenancy.is_closed()) continue;
+            if (channel.tenancy.is_vacant()) return channel;
             const Survey found = survey(tables, channel);
             if (found.is_drained()) return channel;
             if (!evictable && found.spared >= found.head) evictable = channel;
+            if (last_pass) awaited.push_back(found.slowest.tenancy.owner());
         }
         if (tables.channels.size() < tables.channels.capacity) return registry.add_channel();
     }
     if (evictable) return evictable;
-    return table_full(registry, address, "domain", tables.channels.capacity, "publishers");
+    std::string cause;
+    std::ptrdiff_t most = 0;
+    for (const u32 slot : awaited) {
+        const std::ptrdiff_t count = std::count(awaited.begin(), awaited.end(), slot);
+        if (count <= most) continue;
+        most = count;
+        cause = concat(", of which ", count, " have closed and wait for ", registry.describe(slot),
+                       " to take their samples");
+    }
+    return table_full(registry, address, "domain", tables.channels.capacity, "publishers", cause);
 }
 
-Result<Subscription> find_subscription(const Registry& registry, const Address& address) {
-    const auto& table = registry.tables().subscribers;
-    const auto peers = entries_at(table, address);
+Result<Subscription> find_subscription(const Registry& registry, const Address& address,
+                                       const Peers& peers) {
+    const auto& table = registry.tables().subscriptions;
     const u32 per_topic = registry.limits().subscribers_per_topic;
-    const auto stands = [](const Subscription& peer) { return !peer.tenancy.is_closed(); };
-    if (!address.name.empty() &&
-        static_cast<u32>(std::count_if(peers.begin(), peers.end(), stands)) >= per_topic) {
+    const auto stands = [](const Subscription& peer) {
+        return !peer.row->tenancy.load().is_closed();
+    };
+    if (static_cast<u32>(std::count_if(peers.subscriptions.begin(), peers.subscriptions.end(),
+                                       stands)) >= per_topic) {
         return table_full(registry, address, "that topic in domain", per_topic,
                           "subscribers_per_topic");
     }
     for (u32 step = 0, count = table.size(); step < count; ++step) {
-        const u32 index = slot_to_try(registry.header().last_subscriber, step, count);
-        if (!table.slots[index].tenancy.load().is_closed()) continue;
-        if (const Subscription subscription = table[index]) return subscription;
+        const Subscription one =
+            table[index_to_try(registry.header().last_subscription, step, count)];
+        if (one && one.tenancy.is_closed()) return one;
     }
-    if (table.size() < table.capacity) return registry.add_subscriber();
+    if (table.size() < table.capacity) return registry.add_subscription();
     return table_full(registry, address, "domain", table.capacity, "subscribers");
 }
 
-/// Everything here is harmless if its writer dies before the tenancy opens.
-void move_in(const Registration& registration, Channel& channel,
-             const ChannelRequest& request) noexcept {
-    unlink_all(registration.registry().tables(), channel);
-    // One above the head, since the last tenant may have stamped a chunk with that.
-    const u64 head = channel->head.load(relaxed);
-    const u64 first = std::max(head + 1, first_sequence);
-    channel->ring[head % ring_slots].store(0, relaxed);
+/// What a new endpoint says of itself.
+struct Description {
+    Address address;
+    std::vector<SampleType> types;
+    std::string_view attributes;
+    bool offered;
+};
+
+/// The topic's own block, and one with `types` in it, where the peers have them.
+std::pair<Block, Block> shared_blocks(const Heap& heap, const Peers& peers,
+                                      const std::string& types) {
+    std::pair<Block, Block> found;
+    const auto look_at = [&](const auto& peer) {
+        found.first = peer->endpoint.topic.load();
+        if (const Block theirs = peer->endpoint.types.load();
+            !found.second && theirs.bytes() == types.size() && load_bytes(heap, theirs) == types) {
+            found.second = theirs;
+        }
+    };
+    std::for_each(peers.channels.begin(), peers.channels.end(), look_at);
+    std::for_each(peers.subscriptions.begin(), peers.subscriptions.end(), look_at);
+    return found;
+}
+
+Result<void> describe(const EndpointContext& context, EndpointRecord& endpoint,
+                      const Description& description, const Peers& peers) {
+    const Registry& registry = context.registry();
+    const std::string_view name = description.address.name;
+    const std::string encoded = description.types.empty() ? "" : encode_types(description.types);
+    const auto [shared_topic, shared_types] = shared_blocks(context.tables().heap, peers, encoded);
+
+    const Result<Block> topic =
+        shared_topic || name.empty()
+            ? shared_topic
+            : allocate_copy(registry, concat(std::string(sizeof(TopicRecord), '\0'), name));
+    if (!topic) return topic.error();
+    const Result<Block> types = shared_types ? shared_types : allocate_copy(registry, encoded);
+    if (!types) return types.error();
+    const Result<Block> attributes = allocate_copy(registry, description.attributes);
+    if (!attributes) return attributes.error();
+
+    // A reader that sees any of these stores also sees that the entry was vacated.
+    endpoint.id.store(registry.new_id(), release);
+    endpoint.participant.store(context.registration.id(), release);
+    endpoint.topic.store(*topic);
+    endpoint.types.store(*types);
+    endpoint.attributes.store(*attributes);
+    endpoint.kind.store(static_cast<u32>(description.address.kind), release);
+    endpoint.withdrawn.store(description.offered ? 0 : 1, release);
+    return {};
+}
+
+template <class List>
+void make_empty(List& list) noexcept {
+    list.count.store(0, release);
+    for (BlockCell& page : list.pages) page.store({});
+}
+
+/// Adds the ring for `depth`, unless the channel has one that long.
+Result<void> add_ring(const Registry& registry, const Channel& channel, u32 depth) {
+    const u32 level = ring_level_for(std::max(depth, channel->history.load(relaxed)));
+    const auto is_there = [](const BlockCell& ring) { return static_cast<bool>(ring.load()); };
+    if (std::any_of(channel->rings + level, std::end(channel->rings), is_there)) return {};
+    const u32 slot_bytes = std::min(channel->slot_bytes.load(relaxed), most_slot_bytes);
+    const auto ring = allocate(registry, u64{ring_length(level)} * std::max(slot_bytes, 1U));
+    if (!ring) return ring.error();
+    channel->rings[level].store(*ring);
+    return {};
+}
+
+}  // namespace
+
+u32 traits_of(const ChannelRequest& request) noexcept {
+    const auto bit = [](bool set, Trait trait) { return set ? static_cast<u32>(trait) : 0; };
+    const PublisherOptions& options = request.options;
+    return bit(options.allow_lossless_readers, Trait::lossless_readers) |
+           bit(options.never_block, Trait::never_blocks) |
+           bit(options.exclusive, Trait::exclusive) |
+           bit(request.address.kind == TopicKind::responses, Trait::unordered);
+}
+
+u32 slot_capacity(const Registry& registry, TopicKind kind, const SampleType& type,
+                  u32 segment) noexcept {
+    if (kind == TopicKind::events) return event_slot_bytes - u32{sizeof(RingSlot)};
+    if (!is_open_to_all(registry.domain_config(), segment)) return 0;
+    return slot_bytes_for(type) - u32{sizeof(RingSlot)};
+}
+
+Result<Channel> prepare_channel(const EndpointContext& context, const ChannelRequest& request,
+                                const Peers& peers, u32 depth) {
+    const Registry& registry = context.registry();
+    const PublisherOptions& options = request.options;
+    auto found = find_channel(context, request.address);
+    if (!found) return found;
+    Channel& channel = *found;
+    registry.header().last_channel.store(channel.index, relaxed);
+    vacate(registry, channel);
+
+    const u64 first = std::max(channel->head.load(relaxed), first_sequence);
     channel->head.store(first, release);
     raise_tail(channel, first);
     channel->first.store(first, release);
-    channel->backlink_count.store(0, relaxed);
     channel->armed.store(0, relaxed);
     channel->blocked.store(0, relaxed);
-    channel->room.reset();
-    channel->history.store(request.options.history, release);
+    channel->room.sleeping.store(Doorbell::awake, relaxed);
+    channel->history.store(options.history, release);
     channel->segment.store(request.segment, release);
-    channel->traits.store(traits_of(request.options), release);
-    channel->withdrawn.store(request.options.offered ? 0 : 1, release);
-    channel->client.store(request.client != nullptr ? request.client->index : 0, release);
-    registration.registry().tables().channels.label(channel.index, request.address.hash());
-    describe(channel, registration, request.address, &request.type);
-    if (request.server != nullptr) {
-        const Description& server = request.server->entry->description;
-        channel->server.store(server.id.load(relaxed), release);
-        channel->description.participant.store(server.participant.load(relaxed), release);
-    }
-    channel.tenancy = channel.tenancy.successor(registration.slot());
-    channel->lease.reset(channel.tenancy.generation());
-    channel.slot->tenancy.open(channel.tenancy);
+    channel->traits.store(traits_of(request), release);
+    make_empty(channel->backlinks);
+
+    const u32 capacity =
+        slot_capacity(registry, request.address.kind, request.type, request.segment);
+    channel->slot_bytes.store(capacity + u32{sizeof(RingSlot)}, release);
+    for (BlockCell& ring : channel->rings) ring.store({});
+    channel->level.store(ring_level_for(std::max(depth, options.history)), release);
+    FLOE_TRY(add_ring(registry, channel, depth));
+    const Ring ring(registry.tables().heap, *channel.entry);
+    if (!ring) return registry.corruption("the heap");
+    ring.clear();
+
+    FLOE_TRY(describe(context, channel->endpoint,
+                      {request.address, {request.type}, options.attributes, options.offered},
+                      peers));
+    registry.tables().channels.set_label(channel.index, request.address.label());
+    channel.tenancy = channel.tenancy.successor(context.registration.slot());
+    return found;
 }
 
-void move_in(const EndpointContext& context, Subscription& subscription,
-             const SubscriptionRequest& request) noexcept {
-    release_peers(context.tables(), subscription);
+Result<Subscription> prepare_subscription(const EndpointContext& context,
+                                          const SubscriptionRequest& request, const Peers& peers) {
+    const Registry& registry = context.registry();
+    auto found = despite_the_dead(
+        context.cleaner, [&] { return find_subscription(registry, request.address, peers); });
+    if (!found) return found;
+    Subscription& subscription = *found;
+    registry.header().last_subscription.store(subscription.index, relaxed);
+    vacate(registry, subscription);
+
     // Release, so that a reclaimer who sees these also sees that the last tenant has let go.
-    subscription->link_count.store(0, release);
+    make_empty(subscription->links);
     subscription->pin_count.store(0, release);
     subscription->depth.store(request.delivery.depth, release);
     subscription->lossless.store(request.delivery.lossless ? 1 : 0, release);
@@ -121,45 +222,57 @@ void move_in(const EndpointContext& context, Subscription& subscription,
         subscription->readable.store(index, rights != Rights::none);
         subscription->writable.store(index, rights == Rights::write);
     }
-    subscription->bell.reset();
-    subscription->segment.store(request.segment, relaxed);
-    subscription->ignores_own.store(request.ignore_own ? 1 : 0, relaxed);
-    subscription->has_abandoned.store(0, relaxed);
+    subscription->bell.sleeping.store(Doorbell::awake, relaxed);
+    subscription->ignores_own.store(request.options.ignore_own ? 1 : 0, relaxed);
     subscription->route.store(0, relaxed);
     subscription->lost.store(0, relaxed);
-    context.tables().subscribers.label(subscription.index, request.address.hash());
-    describe(subscription, context.registration, request.address, request.type);
+
+    const u64 pin_bytes = request.address.name.empty() ? 0 : request.options.max_held * sizeof(u64);
+    const auto pins = pin_bytes != 0 ? allocate(registry, pin_bytes) : Block();
+    if (!pins) return pins.error();
+    subscription->pins.store(*pins);
+
+    Description description{request.address, {}, request.options.attributes, request.offered};
+    for (const SampleType* type : {request.type, request.sent_type}) {
+        if (type != nullptr) description.types.push_back(*type);
+    }
+    FLOE_TRY(describe(context, subscription->endpoint, description, peers));
+    registry.tables().subscriptions.set_label(subscription.index, request.address.label());
     subscription.tenancy = subscription.tenancy.successor(context.registration.slot());
-    subscription.slot->tenancy.open(subscription.tenancy);
+    return found;
 }
 
-}  // namespace
-
-Result<Channel> occupy_channel(const EndpointContext& context, const ChannelRequest& request) {
-    auto channel = find_channel(context.registry(), context.cleaner, request.address);
-    if (!channel) return channel;
-    context.registry().header().last_channel.store(channel->index, relaxed);
-    move_in(context.registration, *channel, request);
-    return channel;
+void open_entry(const Tables& tables, const Channel& channel) noexcept {
+    channel.row->tenancy.store(channel.tenancy);
+    tell_siblings(tables, channel);
 }
 
-Result<Subscription> occupy_subscription(const EndpointContext& context,
-                                         const SubscriptionRequest& request) {
-    auto subscription = despite_the_dead(
-        context.cleaner, [&] { return find_subscription(context.registry(), request.address); });
-    if (!subscription) return subscription;
-    context.registry().header().last_subscriber.store(subscription->index, relaxed);
-    move_in(context, *subscription, request);
+void open_entry(const Tables& /*tables*/, const Subscription& subscription) noexcept {
+    subscription.row->tenancy.store(subscription.tenancy);
+}
+
+Result<Subscription> open_doorbell(const EndpointContext& context, TopicKind kind) {
+    auto subscription = prepare_subscription(context, {{kind, ""}}, {});
+    if (subscription) open_entry(context.tables(), *subscription);
     return subscription;
 }
 
+Result<void> make_room_for_link(const Registry& registry, const Subscription& subscription) {
+    return reserve(registry, subscription->links, next_link(registry.tables(), subscription) + 1);
+}
+
+Result<void> make_room_for_reader(const Registry& registry, const Channel& channel, u32 depth) {
+    FLOE_TRY(reserve(registry, channel->backlinks, next_backlink(registry.tables(), channel) + 1));
+    return add_ring(registry, channel, depth);
+}
+
 Error table_full(const Registry& registry, const Address& address, const char* holder, u32 limit,
-                 const char* key) {
+                 const char* key, const std::string& cause) {
     return {Errc::limit_reached,
             concat("no room for ",
                    address.name.empty() ? "a wait set, listener or discovery"
                                         : "an endpoint on topic " + quote(address.name),
-                   ": ", holder, " '", registry.domain(), "' is at its limit of ", limit,
+                   ": ", holder, " '", registry.domain(), "' is at its limit of ", limit, cause,
                    "; close an endpoint, or raise [limits] ", key)};
 }
 

@@ -1,17 +1,21 @@
 #pragma once
 
 // Finding entries by name, and giving them tenants. Only the latter needs the registry mutex.
+//
+// An endpoint is made in three steps. All that can fail comes first, while its entry is vacant and
+// so nobody's concern. One store then opens it, and last it is linked.
 
 #include <string>
 #include <vector>
 
 #include "floe/options.hpp"
+#include "protocol/description.hpp"
 #include "registry/cleanup.hpp"
 #include "registry/registration.hpp"
 
 namespace floe::detail {
 
-/// Whoever makes an endpoint.
+/// The participant that makes an endpoint.
 struct EndpointContext {
     const Registration& registration;
     const Cleaner& cleaner;
@@ -26,43 +30,51 @@ struct ChannelRequest {
     const SampleType& type;
     const PublisherOptions& options;
     u32 segment;
-    const Subscription* client = nullptr;  ///< For requests and responses.
-    const Subscription* server = nullptr;  ///< For responses.
 };
 
 struct SubscriptionRequest {
     Address address;
     const SampleType* type = nullptr;  ///< Null accepts any.
     Delivery delivery = keep_latest(1);
-    u32 history = 0;
-    u32 segment = 0;  ///< For a server.
-    bool ignore_own = false;
+    SubscriberOptions options{};
+    const SampleType* sent_type = nullptr;  ///< For a server or a client.
+    bool offered = true;
 };
 
-/// The entries whose last tenant, closed or not, was at the address.
+/// The entries at an address that are not vacant.
 template <class Entry>
-std::vector<Occupant<Entry>> entries_at(const Table<Entry>& table, const Address& address) {
+std::vector<Occupant<Entry>> entries_at(const Tables& tables, const Table<Entry>& table,
+                                        const Address& address) {
     std::vector<Occupant<Entry>> found;
-    table.for_each_labelled(address.hash(), [&](const Occupant<Entry>& occupant) {
-        if (occupant->description.is_at(address)) found.push_back(occupant);
+    table.for_each_labelled(address.label(), [&](const Occupant<Entry>& occupant) {
+        if (is_at(tables.heap, occupant->endpoint, address)) found.push_back(occupant);
     });
     return found;
 }
 
-/// The same, once the dead among their owners are cleaned up. The dead must refuse nobody, give no
-/// history, and drain before their successors.
+/// Cleans up after the dead among their owners, and updates their tenancies. The dead must refuse
+/// nobody, and give no history.
 template <class Entry>
-std::vector<Occupant<Entry>> living_at(const EndpointContext& context, const Table<Entry>& table,
-                                       const Address& address) {
-    std::vector<Occupant<Entry>> found = entries_at(table, address);
-    for (Occupant<Entry>& one : found) {
+void check_owners(const EndpointContext& context, std::vector<Occupant<Entry>>& entries) noexcept {
+    for (Occupant<Entry>& one : entries) {
         const u32 owner = one.tenancy.owner();
-        if (one.tenancy.is_open() && owner != context.registration.slot())
+        if (one.tenancy.is_open() && owner != context.registration.slot()) {
             context.cleaner.check(owner);
-        one.tenancy = one.slot->tenancy.load();
+        }
+        one.tenancy = one.row->tenancy.load();
     }
-    return found;
 }
+
+/// All the entries of one topic that are not vacant.
+struct Peers {
+    Peers() = default;
+    Peers(const Tables& tables, const Address& address)
+        : channels(entries_at(tables, tables.channels, address)),
+          subscriptions(entries_at(tables, tables.subscriptions, address)) {}
+
+    std::vector<Channel> channels;
+    std::vector<Subscription> subscriptions;
+};
 
 /// Runs `attempt` again if it was refused and a dead participant may have been the cause.
 template <class Attempt>
@@ -73,13 +85,33 @@ auto despite_the_dead(const Cleaner& cleaner, Attempt attempt) {
     return attempt();
 }
 
-/// Each opens an entry that has no links yet.
-Result<Channel> occupy_channel(const EndpointContext& context, const ChannelRequest& request);
-Result<Subscription> occupy_subscription(const EndpointContext& context,
-                                         const SubscriptionRequest& request);
+/// Bits of `Trait`.
+u32 traits_of(const ChannelRequest& request) noexcept;
+
+/// How many bytes of a small sample the channel's ring slots hold. 0 if every sample takes a chunk.
+u32 slot_capacity(const Registry& registry, TopicKind kind, const SampleType& type,
+                  u32 segment) noexcept;
+
+/// Each fills a vacant entry that has no links, and returns it with the tenancy that it is to get.
+/// A channel's ring is for `depth`.
+Result<Channel> prepare_channel(const EndpointContext& context, const ChannelRequest& request,
+                                const Peers& peers, u32 depth);
+Result<Subscription> prepare_subscription(const EndpointContext& context,
+                                          const SubscriptionRequest& request, const Peers& peers);
+
+void open_entry(const Tables& tables, const Channel& channel) noexcept;
+void open_entry(const Tables& tables, const Subscription& subscription) noexcept;
+
+/// A subscription with no topic, for its doorbell: that of a wait set or a discovery.
+Result<Subscription> open_doorbell(const EndpointContext& context, TopicKind kind);
+
+/// Each allocates what `link_up` needs on one side: one more link, or one more backlink and a ring
+/// for `depth`.
+Result<void> make_room_for_link(const Registry& registry, const Subscription& subscription);
+Result<void> make_room_for_reader(const Registry& registry, const Channel& channel, u32 depth);
 
 /// The error for the limit that `[limits] key` sets on `holder`, such as "domain".
 Error table_full(const Registry& registry, const Address& address, const char* holder, u32 limit,
-                 const char* key);
+                 const char* key, const std::string& cause = {});
 
 }  // namespace floe::detail

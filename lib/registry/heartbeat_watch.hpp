@@ -2,10 +2,18 @@
 
 #include <vector>
 
+#include "floe/snapshot.hpp"
 #include "platform/domain_locks.hpp"
 #include "registry/registry.hpp"
 
 namespace floe::detail {
+
+/// Whether the participant's thread has died, or the clean-up after it has begun and not ended.
+inline bool is_suspect(const HeartbeatEntry& entry) noexcept {
+    const Tenancy tenancy = entry.tenancy.load();
+    const bool has_lost_thread = entry.thread.load(relaxed) == HeartbeatEntry::thread_has_died;
+    return tenancy.is_open() ? has_lost_thread : !tenancy.is_closed();
+}
 
 /// Times the heartbeats of a domain by this process's own clock. It only reads shared memory.
 class HeartbeatWatch {
@@ -13,8 +21,9 @@ public:
     explicit HeartbeatWatch(const Registry& registry)
         : registry_(registry), readings_(registry.limits().participants) {}
 
-    /// Reads every counter, and calls `late(slot)` for those that have missed a beat and for
-    /// participants whose clean-up is unfinished. True if one has fallen silent or recovered.
+    /// Reads every counter, and calls `late(slot)` for those that have missed a beat, have lost
+    /// their thread, or whose clean-up is unfinished. True if one has come, gone, fallen silent or
+    /// recovered.
     template <class Late>
     bool look(Late late) {
         bool news = false;
@@ -23,9 +32,10 @@ public:
         for (u32 slot = 0, count = registry_.participant_count(); slot < count; ++slot) {
             const HeartbeatEntry& entry = registry_.heartbeat(slot);
             const Tenancy tenancy = entry.tenancy.load();
-            const u64 beats = entry.beats.load(relaxed);
+            const u32 beats = entry.beats.load(relaxed);
             Reading& last = readings_[slot];
             const bool was_silent = last.silent;
+            news = news || tenancy != last.tenancy;
             if (tenancy != last.tenancy || beats != last.beats) {
                 last = {tenancy, beats, now, now, tenancy == last.tenancy, false};
             }
@@ -33,7 +43,7 @@ public:
             news = news || (tenancy.is_open() && last.silent != was_silent);
             const bool missed = tenancy.is_open() && now - last.reported >= period / 2;
             if (missed) last.reported = now;
-            if (missed || (!tenancy.is_open() && !tenancy.is_closed())) late(slot);
+            if (missed || is_suspect(entry)) late(slot);
         }
         return news;
     }
@@ -57,7 +67,7 @@ private:
 
     struct Reading {
         Tenancy tenancy;
-        u64 beats = 0;
+        u32 beats = 0;
         Deadline changed;
         Deadline reported;
         bool moved = false;

@@ -4,14 +4,15 @@
 #include "base/text.hpp"
 #include "protocol/links.hpp"
 #include "protocol/wakeups.hpp"
-#include "protocol/window.hpp"
+#include "registry/allocation.hpp"
+#include "registry/backlog.hpp"
 
 namespace floe::detail {
 namespace {
 
 Error two_types(const Registry& registry, std::string_view topic, const SampleType& wanted,
                 const Channel& channel) {
-    const auto found = channel->description.load_type();
+    const auto found = carried_type(registry.tables().heap, channel->endpoint);
     return {
         Errc::type_mismatch,
         concat("topic '", topic, "' is published by ", registry.describe(channel.tenancy.owner()),
@@ -19,14 +20,16 @@ Error two_types(const Registry& registry, std::string_view topic, const SampleTy
                to_string(wanted), "; use one type on both sides, or another topic")};
 }
 
-/// How a channel and a subscriber of the same topic get on.
-LinkKind judge(bool same_type, bool lossless, Rights rights, const Channel& channel) noexcept {
-    if (channel->description.pattern() == TopicKind::event) return LinkKind::attached;
+/// How a channel with these `traits` and a subscriber of the same topic get on.
+LinkKind compatibility(TopicKind kind, bool same_type, bool lossless, Rights rights,
+                       u32 traits) noexcept {
+    const auto has = [&](Trait trait) { return (traits & static_cast<u32>(trait)) != 0; };
+    if (kind == TopicKind::events) return LinkKind::attached;
     if (!same_type) return LinkKind::wrong_type;
     if (rights == Rights::none) return LinkKind::unreadable;
     if (!lossless) return LinkKind::attached;
-    if (channel->has(Trait::never_blocks)) return LinkKind::never_blocks;
-    const bool may_block = rights == Rights::write || channel->has(Trait::lossless_readers);
+    if (has(Trait::never_blocks)) return LinkKind::never_blocks;
+    const bool may_block = rights == Rights::write || has(Trait::lossless_readers);
     return may_block ? LinkKind::attached : LinkKind::may_not_block;
 }
 
@@ -45,7 +48,7 @@ Result<void> check_peers(const Registry& registry, const ChannelRequest& request
                                 " publisher is exclusive; close the other one, or choose another "
                                 "topic"));
         }
-        if (peer->description.load_type() != request.type) {
+        if (carried_type(registry.tables().heap, peer->endpoint) != request.type) {
             return two_types(registry, request.address.name, request.type, peer);
         }
     }
@@ -55,32 +58,16 @@ Result<void> check_peers(const Registry& registry, const ChannelRequest& request
                       "publishers_per_topic");
 }
 
-/// Keeps the topic's draining channels within their cap, by cutting off the oldest.
-Result<void> cap_draining(const Registry& registry, std::string_view topic,
-                          std::vector<Channel> channels) {
-    const Tables& tables = registry.tables();
-    const auto idle = [&](const Channel& channel) {
-        return channel.tenancy.is_open() || survey(tables, channel).is_drained();
-    };
-    channels.erase(std::remove_if(channels.begin(), channels.end(), idle), channels.end());
-    const auto older = [](const Channel& a, const Channel& b) {
-        return a->description.id.load(relaxed) < b->description.id.load(relaxed);
-    };
-    while (channels.size() > max_draining) {
-        const auto oldest = std::min_element(channels.begin(), channels.end(), older);
-        const Survey found = survey(tables, *oldest);
-        if (found.spared < found.head) {
-            return Error(Errc::limit_reached,
-                         concat("topic '", topic, "' has ", channels.size(),
-                                " closed publishers with unread samples, over the limit of ",
-                                max_draining, ", since the lossless subscriber in ",
-                                registry.describe(found.slowest.tenancy.owner()),
-                                " does not take them; let it run, or close it"));
+/// The open subscribers that a new channel is for.
+std::vector<Subscription> audience_of(const EndpointContext& context, const Peers& peers) {
+    std::vector<Subscription> audience;
+    for (const Subscription& one : peers.subscriptions) {
+        const bool is_own = one.tenancy.owner() == context.registration.slot();
+        if (one.tenancy.is_open() && !(is_own && one->ignores_own.load(relaxed) != 0)) {
+            audience.push_back(one);
         }
-        unlink_all(tables, *oldest);
-        channels.erase(oldest);
     }
-    return {};
+    return audience;
 }
 
 }  // namespace
@@ -88,34 +75,39 @@ Result<void> cap_draining(const Registry& registry, std::string_view topic,
 Result<Channel> open_channel(const EndpointContext& context, const ChannelRequest& request) {
     const Registry& registry = context.registry();
     const Tables& tables = context.tables();
-    const std::vector<Channel> peers = living_at(context, tables.channels, request.address);
-    FLOE_TRY(check_peers(registry, request, peers));
-    FLOE_TRY(despite_the_dead(context.cleaner,
-                              [&] { return cap_draining(registry, request.address.name, peers); }));
+    Peers peers(tables, request.address);
+    check_owners(context, peers.channels);
+    FLOE_TRY(check_peers(registry, request, peers.channels));
+    shrink_closed(registry, peers.channels);
 
-    // All that can throw comes before the entry opens.
-    std::vector<std::pair<Subscription, bool>> subscribers;
-    for (const Subscription& subscription : entries_at(tables.subscribers, request.address)) {
-        const bool own = subscription.tenancy.owner() == context.registration.slot();
-        if (!subscription.tenancy.is_open() ||
-            (own && subscription->ignores_own.load(relaxed) != 0)) {
-            continue;
+    const std::vector<Subscription> audience = audience_of(context, peers);
+    const u32 traits = traits_of(request);
+    std::vector<LinkKind> kinds;
+    u32 depth = 0;
+    for (const Subscription& one : audience) {
+        const auto type = carried_type(tables.heap, one->endpoint);
+        const Rights rights = one->writable.contains(request.segment)   ? Rights::write
+                              : one->readable.contains(request.segment) ? Rights::read
+                                                                        : Rights::none;
+        kinds.push_back(compatibility(request.address.kind, !type || *type == request.type,
+                                      one->lossless.load(relaxed) != 0, rights, traits));
+        if (kinds.back() == LinkKind::attached) {
+            FLOE_TRY(
+                limit_backlog(context, request.address, one, request.options.wait_for_backlog));
+            depth = std::max(depth, one->depth.load(relaxed));
         }
-        const auto type = subscription->description.load_type();
-        subscribers.emplace_back(subscription, !type || *type == request.type);
+        FLOE_TRY(make_room_for_link(registry, one));
     }
-    auto channel = occupy_channel(context, request);
+    auto channel = prepare_channel(context, request, peers, depth);
     if (!channel) return channel;
+    FLOE_TRY(reserve(registry, (*channel)->backlinks, static_cast<u32>(audience.size())));
 
-    for (const auto& [subscription, same_type] : subscribers) {
-        const Rights rights = subscription->writable.contains(request.segment)   ? Rights::write
-                              : subscription->readable.contains(request.segment) ? Rights::read
-                                                                                 : Rights::none;
-        const bool lossless = subscription->lossless.load(relaxed) != 0;
-        const LinkKind kind = judge(same_type, lossless, rights, *channel);
-        // The limits that were just checked leave room for every link.
-        if (!link_up(tables, *channel, subscription, kind, 0)) {
-            close(tables, *channel, Phase::closed);
+    open_entry(tables, *channel);
+    for (std::size_t index = 0; index < audience.size(); ++index) {
+        // The limits that were just checked leave room for every link to a live subscriber.
+        if (!link_up(tables, *channel, audience[index], kinds[index], 0) &&
+            audience[index].row->tenancy.load().is_open()) {
+            close(registry, *channel, Phase::closed);
             return registry.corruption("a subscriber's links");
         }
     }
@@ -127,30 +119,38 @@ Result<Subscription> open_subscription(const EndpointContext& context,
                                        const SubscriptionRequest& request) {
     const Registry& registry = context.registry();
     const Tables& tables = context.tables();
+    const Delivery delivery = request.delivery;
+    Peers peers(tables, request.address);
+    check_owners(context, peers.channels);
     std::vector<Channel> channels;
-    for (const Channel& channel : living_at(context, tables.channels, request.address)) {
-        const bool own = channel.tenancy.owner() == context.registration.slot();
-        if (!channel.tenancy.is_open() || (own && request.ignore_own)) continue;
+    for (const Channel& channel : peers.channels) {
+        const bool is_own = channel.tenancy.owner() == context.registration.slot();
+        if (!channel.tenancy.is_open() || (is_own && request.options.ignore_own)) continue;
         const u32 segment = channel->segment.load(relaxed);
         if (segment >= context.segments.size()) return registry.corruption("a channel");
-        const bool same_type =
-            request.type == nullptr || channel->description.load_type() == *request.type;
-        const LinkKind kind = judge(same_type, request.delivery.lossless,
-                                    context.segments[segment]->rights(), channel);
+        const bool same_type = request.type == nullptr ||
+                               carried_type(tables.heap, channel->endpoint) == *request.type;
+        const LinkKind kind =
+            compatibility(request.address.kind, same_type, delivery.lossless,
+                          context.segments[segment]->rights(), channel->traits.load(relaxed));
         if (kind != LinkKind::attached) {
             return refusal(registry, request.address.name, request.type, channel, kind);
         }
         channels.push_back(channel);
     }
-    auto subscription = occupy_subscription(context, request);
+    auto subscription = prepare_subscription(context, request, peers);
     if (!subscription) return subscription;
+    FLOE_TRY(reserve(registry, (*subscription)->links, static_cast<u32>(channels.size())));
+    for (const Channel& channel : channels) {
+        FLOE_TRY(make_room_for_reader(registry, channel, delivery.depth));
+    }
 
-    const u32 history = request.delivery.lossless
-                            ? request.history
-                            : std::min(request.history, request.delivery.depth);
+    open_entry(tables, *subscription);
+    const u32 wanted = request.options.history;
+    const u32 history = delivery.lossless ? wanted : std::min(wanted, delivery.depth);
     for (const Channel& channel : channels) {
         if (!link_up(tables, channel, *subscription, LinkKind::attached, history)) {
-            close(tables, *subscription, Phase::closed);
+            close(registry, *subscription, Phase::closed);
             return registry.corruption("a channel's links");
         }
     }

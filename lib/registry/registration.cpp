@@ -8,12 +8,13 @@
 #include "base/text.hpp"
 #include "config/config.hpp"
 #include "platform/accounts.hpp"
+#include "protocol/wakeups.hpp"
 #include "registry/cleanup.hpp"
 
 namespace floe::detail {
 namespace {
 
-/// Holds the door, if it got through.
+/// Holds the join lock, if it could be had.
 class JoinLock {
 public:
     /// Enters alone, or not at all.
@@ -54,9 +55,9 @@ Error not_admitted(const std::string& domain, const DomainConfig& domain_config)
             concat(describe_user(geteuid()), " may not join domain '", domain, "' (",
                    path_of(registry_name(domain)), ", made by ",
                    describe_user(domain_config.creator), "); run this process ",
-                   domain_config.members.writers.empty()
+                   domain_config.registry.writers.empty()
                        ? "as that user, or name a group in the configuration"
-                       : "in one of the groups " + domain_config.member_groups())};
+                       : "in one of the groups " + groups_that_may_join(domain_config))};
 }
 
 /// The registry that dead members left, if it can be read.
@@ -79,16 +80,16 @@ std::string list_members(const Registry& registry) {
 }  // namespace
 
 Result<std::unique_ptr<Registration>> Registration::join(const JoinRequest& request) {
-    const auto own = DomainConfig::draw_up(request.config ? *request.config : Config::builtin());
+    const auto own = draw_up(request.config ? *request.config : Config::builtin());
     if (!own) return own.error();
     const std::string name = registry_name(request.domain);
-    if (!own->admits_this_process() && !facts_at(path_of(name))) {
+    if (!admits_this_process(*own) && !facts_at(path_of(name))) {
         return not_admitted(request.domain, *own);
     }
 
     Result<std::unique_ptr<Registration>> outcome = start_again();
     const auto attempt = [&]() -> Result<std::unique_ptr<Registration>> {
-        auto locks = DomainLocks::open(name, request.wait_for_domain ? nullptr : &own->members);
+        auto locks = DomainLocks::open(name, request.wait_for_domain ? nullptr : &own->registry);
         if (!locks) return locks.error();
         std::unique_ptr<Registration> registration(
             new Registration(request.domain, std::move(*locks)));
@@ -113,7 +114,7 @@ Result<std::unique_ptr<Registration>> Registration::join(const JoinRequest& requ
 
 Result<bool> Registration::clear(const std::string& domain) {
     const std::string name = registry_name(domain);
-    // Pools may be left without a registry, and only its door keeps new ones from appearing.
+    // Pools may be left without a registry, and only its join lock keeps new ones from appearing.
     const Grant only_this_user;
     auto locks = DomainLocks::open(name, &only_this_user, Opener::janitor);
     if (!locks) return locks.error();
@@ -148,10 +149,11 @@ Result<void> Registration::enter(const JoinRequest& request, const DomainConfig&
                             " has stopped while joining or leaving it; resume or end that "
                             "process"));
     }
-    // Whoever held the door before may have removed these locks.
+    // Whoever held the join lock before may have removed these locks.
     if (locks_->was_unlinked()) return start_again();
     const bool running = locks_->anyone_alive();
-    // The last member may leave while this holds the door, and then counts on this to clear up.
+    // The last member may leave while this holds the join lock, and then counts on this to clear
+    // up.
     const bool just_made = locks_->facts().owner == geteuid() && locks_->facts().size == 0;
     const bool may_create = !request.wait_for_domain && !join_lock.is_shared();
     may_remove_ = running || !may_create || just_made;
@@ -167,8 +169,8 @@ Result<void> Registration::enter(const JoinRequest& request, const DomainConfig&
 
 Result<void> Registration::check_found(const FileFacts& facts,
                                        const DomainConfig& domain_config) const {
-    if (!domain_config.admits_this_process()) return not_admitted(domain_, domain_config);
-    return check_maker(facts, domain_config.members, registry_name(domain_));
+    if (!admits_this_process(domain_config)) return not_admitted(domain_, domain_config);
+    return check_maker(facts, domain_config.registry, registry_name(domain_));
 }
 
 Result<void> Registration::open_running(const JoinRequest& request) {
@@ -199,7 +201,7 @@ Result<void> Registration::create(const DomainConfig& own) {
     const std::string name = registry_name(domain_);
     auto object = SharedObject::open(name, SharedObject::Mode::write);
     if (!object && object.error().code() == Errc::no_such_domain && !locks_->was_unlinked()) {
-        object = SharedObject::create(name, own.members);
+        object = SharedObject::create(name, own.registry);
     }
     if (!object) return object.error();
     if (locks_->was_unlinked()) return start_again();
@@ -221,7 +223,7 @@ Result<void> Registration::create(const DomainConfig& own) {
         return start_again();
     }
     // It may have been made by another joiner, for another configuration.
-    if (ours) FLOE_TRY((*object)->apply(own.members));
+    if (ours) FLOE_TRY((*object)->apply(own.registry));
     auto registry = Registry::create(domain_, std::move(*object), own);
     if (!registry) return registry.error();
     registry_ = std::move(*registry);
@@ -254,7 +256,9 @@ Result<void> Registration::take_slot(const std::string& name) {
                  seen <= slot_ && !used.compare_exchange_weak(seen, slot_ + 1, acq_rel);) {
             }
             tenancy_ = last.successor(slot_);
-            heartbeat.tenancy.open(tenancy_);
+            heartbeat.thread.store(0, relaxed);
+            heartbeat.tenancy.store(tenancy_);
+            announce(registry_->tables());
             return {};
         }
     }
@@ -264,7 +268,10 @@ Result<void> Registration::take_slot(const std::string& name) {
 }
 
 Registration::~Registration() {
-    if (tenancy_.is_open()) registry_->heartbeat(slot_).tenancy.move(tenancy_, Phase::closed);
+    if (tenancy_.is_open()) {
+        registry_->heartbeat(slot_).tenancy.move(tenancy_, Phase::closed);
+        announce(registry_->tables());
+    }
     locks_->end_life();
     // After `chroot` the names of its objects may be another domain's.
     if (!may_remove_ || !locks_->is_in_reach()) return;
@@ -291,13 +298,14 @@ void Registration::remove_pools(std::unique_ptr<Registry> deserted, bool others_
     }
 }
 
-// It never waits. Whoever holds the door either becomes a member, or comes here after leaving it.
+// It never waits. Whoever holds the join lock either becomes a member, or comes here after letting
+// go.
 void Registration::remove_if_deserted() {
     while (!locks_->anyone_alive()) {
         const JoinLock join_lock(*locks_);
         if (!join_lock) return;
         if (locks_->anyone_alive()) continue;
-        // The registry goes last, since its door keeps a successor's pools from appearing.
+        // The registry goes last, since its join lock keeps a successor's pools from appearing.
         remove_pools(std::move(registry_), !locks_->was_unlinked());
         if (!locks_->was_unlinked()) locks_->remove();
         return;

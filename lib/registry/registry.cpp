@@ -6,6 +6,8 @@
 #include "base/guarded.hpp"
 #include "base/text.hpp"
 #include "platform/backend.hpp"
+#include "platform/doorbell.hpp"
+#include "platform/robust_mutex.hpp"
 
 namespace floe::detail {
 namespace {
@@ -70,63 +72,40 @@ std::string generation_prefix(const std::string& domain, u64 generation) {
     return concat(registry_name(domain), ".", generation % 1'000'000'000, ".");
 }
 
-Registry::Plan::Plan(const Config& config, u64 config_bytes) noexcept {
-    const Limits& limits = config.limits;
-    u64 pool_count = 0;
-    for (const SegmentConfig& segment : config.segments) pool_count += segment.pools.size();
-
-    links = limits.publishers_per_topic + max_draining;
-    channel_bytes = align_up(sizeof(ChannelEntry) + limits.subscribers_per_topic * sizeof(u64),
-                             entry_alignment);
-    subscriber_bytes = align_up(sizeof(SubscriptionEntry) + links * sizeof(Link), entry_alignment);
-
-    u64 end = sizeof(RegistryHeader) + config_bytes;
-    const auto reserve = [&end](u64 bytes) {
-        const u64 start = align_up(end, entry_alignment);
-        end = start + bytes;
-        return start;
-    };
-    pools = reserve(pool_count * sizeof(PoolRecord));
-    heartbeats = reserve(limits.participants * sizeof(HeartbeatEntry));
-    participants = reserve(limits.participants * sizeof(ParticipantEntry));
-    channel_slots = reserve(limits.publishers * sizeof(Slot));
-    subscriber_slots = reserve(limits.subscribers * sizeof(Slot));
-    channel_tags = reserve(align_up(limits.publishers, sizeof(u64)));
-    subscriber_tags = reserve(align_up(limits.subscribers, sizeof(u64)));
-    entries = reserve(limits.publishers * channel_bytes + limits.subscribers * subscriber_bytes);
-    length = end;
-}
-
 Registry::Registry(std::string domain, std::unique_ptr<SharedObject> object,
-                   DomainConfig domain_config, const Plan& plan)
+                   DomainConfig domain_config, const RegistryPlan& plan)
     : domain_(std::move(domain)),
       object_(std::move(object)),
       domain_config_(std::move(domain_config)),
       plan_(plan),
-      tables_{
-          {object_.get(), at<Slot>(plan.channel_slots), at<Atomic<u64>>(plan.channel_tags),
-           &header().channels_used, limits().publishers, limits().subscribers_per_topic,
-           plan.channel_bytes, plan.entries / entry_alignment},
-          {object_.get(), at<Slot>(plan.subscriber_slots), at<Atomic<u64>>(plan.subscriber_tags),
-           &header().subscribers_used, limits().subscribers, plan.links, plan.subscriber_bytes,
-           plan.entries / entry_alignment}} {}
+      tables_{{at<Row>(plan.channel_rows), at<Atomic<u64>>(plan.channel_tags),
+               at<ChannelEntry>(plan.channels), &header().channels_used, limits().publishers},
+              {at<Row>(plan.subscription_rows), at<Atomic<u64>>(plan.subscription_tags),
+               at<SubscriptionEntry>(plan.subscriptions), &header().subscriptions_used,
+               limits().subscribers},
+              {object_.get(), plan.heap},
+              limits().subscribers_per_topic,
+              2 * limits().publishers_per_topic} {}
 
 Result<std::unique_ptr<Registry>> Registry::create(const std::string& domain,
                                                    std::unique_ptr<SharedObject> object,
                                                    DomainConfig domain_config) {
-    const std::string encoded = domain_config.encode();
-    const Plan plan(domain_config.config, encoded.size());
+    const std::string encoded = encode_domain_config(domain_config);
+    const RegistryPlan plan(domain_config.config, encoded.size());
     FLOE_TRY(object->map(plan.length));
-    // Another user's leftover may be longer, and emptied. It must be left without holes.
-    const u64 bytes = std::clamp(object->facts().size, plan.entries, plan.length);
-    if (const int reason = object->commit(0, bytes)) return no_room(object->name(), bytes, reason);
-    if (object->facts().size != 0)
-        std::memset(object->data(), 0, static_cast<std::size_t>(plan.entries));
+    // The second makes it reach to the heap, so that every entry is at least within the object.
+    int refused = object->commit_only(0, plan.channels);
+    if (refused == 0) refused = object->commit_only(plan.heap - 1, plan.heap);
+    if (refused != 0) return no_room(object->name(), plan.channels, refused);
+    // It may be another user's leftover.
+    if (object->facts().size != 0) {
+        std::memset(object->data(), 0, static_cast<std::size_t>(plan.channels));
+    }
 
     std::unique_ptr<Registry> registry(
         new Registry(domain, std::move(object), std::move(domain_config), plan));
     RegistryHeader& header = registry->header();
-    if (const int reason = header.mutex.create()) {
+    if (const int reason = RobustMutex(header.mutex).create()) {
         return object_error("make a robust mutex in", registry_name(domain), reason);
     }
     encoded.copy(registry->at<char>(sizeof header), encoded.size());
@@ -159,12 +138,12 @@ Result<std::unique_ptr<Registry>> Registry::open(const std::string& domain,
     const u32 bytes = header.config_bytes.load(relaxed);
     if (!object->covers(u64{sizeof header} + bytes)) return corruption_in(domain, "the header");
     auto domain_config =
-        DomainConfig::decode(std::string(reinterpret_cast<const char*>(&header + 1), bytes));
+        read_domain_config(std::string(reinterpret_cast<const char*>(&header + 1), bytes));
     if (!domain_config) return corruption_in(domain, "the configuration");
 
-    const Plan plan(domain_config->config, bytes);
+    const RegistryPlan plan(domain_config->config, bytes);
     FLOE_TRY(object->map(plan.length));
-    if (!object->covers(plan.entries)) return corruption_in(domain, "the tables");
+    if (!object->covers(plan.heap)) return corruption_in(domain, "the tables");
     return std::unique_ptr<Registry>(
         new Registry(domain, std::move(object), std::move(*domain_config), plan));
 }
@@ -198,25 +177,29 @@ std::unique_ptr<Segment> Registry::make_segment(std::size_t index) const {
     }
     return std::make_unique<Segment>(
         segments[index], concat(generation_prefix(domain_, domain_config_.generation), index, "."),
-        domain_config_.grants[index], domain_config_.creator, domain_config_.rights_to(index),
+        domain_config_.grants[index], domain_config_.creator, rights_to(domain_config_, index),
         records, *object_);
 }
 
-// The table's size is the only commit: the end of the entries follows from the two sizes.
+template <class T>
+Result<void> Registry::commit_element(u64 start, u32 index) const {
+    const u64 offset = start + u64{index} * sizeof(T);
+    const int reason = object_->commit_only(offset, offset + sizeof(T));
+    if (reason != 0) return no_room(object_->name(), sizeof(T), reason);
+    return {};
+}
+
+// The table's size is the only commit.
 template <class Entry>
-Result<Occupant<Entry>> Registry::add(const Table<Entry>& table, Doorbell Entry::*bell) const {
+Result<Occupant<Entry>> Registry::add(const Table<Entry>& table, u64 start,
+                                      Doorbell Entry::*bell) const {
     const u32 index = table.size();
-    const u64 start = plan_.entries + tables_.channels.size() * plan_.channel_bytes +
-                      tables_.subscribers.size() * plan_.subscriber_bytes;
-    const u64 end = start + table.entry_bytes;
-    if (index == table.capacity || end > plan_.length) return corruption("a table's size");
-    if (const int reason = object_->commit(start, end)) {
-        return no_room(object_->name(), table.entry_bytes, reason);
-    }
-    (at<Entry>(start)->*bell).destroy();  // In case another made it, and died before the commit.
-    std::memset(at<std::byte>(start), 0, sizeof(Entry));
-    FLOE_TRY((at<Entry>(start)->*bell).create());
-    table.slots[index].place.store(static_cast<u32>(start / entry_alignment), relaxed);
+    if (index == table.capacity) return corruption("a table's size");
+    FLOE_TRY(commit_element<Entry>(start, index));
+    Entry& entry = table.entries[index];
+    destroy(entry.*bell);  // In case another made it, and died before the commit.
+    std::memset(static_cast<void*>(&entry), 0, sizeof entry);
+    FLOE_TRY(detail::create(entry.*bell));
     table.used->store(index + 1, release);  // Pairs with `Table::size`.
     const Occupant<Entry> added = table[index];
     if (!added) return corruption("a table");
@@ -224,11 +207,20 @@ Result<Occupant<Entry>> Registry::add(const Table<Entry>& table, Doorbell Entry:
 }
 
 Result<Channel> Registry::add_channel() const {
-    return add(tables_.channels, &ChannelEntry::room);
+    FLOE_TRY(commit_element<ServiceChannel>(plan_.service_channels, tables_.channels.size()));
+    return add(tables_.channels, plan_.channels, &ChannelEntry::room);
 }
 
-Result<Subscription> Registry::add_subscriber() const {
-    return add(tables_.subscribers, &SubscriptionEntry::bell);
+Result<Subscription> Registry::add_subscription() const {
+    const u32 index = tables_.subscriptions.size();
+    FLOE_TRY(commit_element<ServiceSubscription>(plan_.service_subscriptions, index));
+    return add(tables_.subscriptions, plan_.subscriptions, &SubscriptionEntry::bell);
+}
+
+Result<void> Registry::commit_heap(u64 from, u64 to) const {
+    const int reason = object_->commit(plan_.heap + from, plan_.heap + to);
+    if (reason != 0) return no_room(object_->name(), to - from, reason);
+    return {};
 }
 
 Error Registry::corruption(const char* where) const {

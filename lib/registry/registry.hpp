@@ -4,6 +4,7 @@
 #include <string>
 
 #include "format/registry.hpp"
+#include "pool/segment.hpp"
 #include "protocol/tables.hpp"
 #include "registry/domain_config.hpp"
 
@@ -59,46 +60,46 @@ public:
     /// This process's view of a segment.
     std::unique_ptr<Segment> make_segment(std::size_t index) const;
 
+    ServiceChannel& service_of(const Channel& channel) const noexcept {
+        return at<ServiceChannel>(plan_.service_channels)[channel.index];
+    }
+    ServiceSubscription& service_of(const Subscription& subscription) const noexcept {
+        return at<ServiceSubscription>(plan_.service_subscriptions)[subscription.index];
+    }
+
     /// With the mutex held: gives memory to one more entry of a table that is not full.
     Result<Channel> add_channel() const;
-    Result<Subscription> add_subscriber() const;
+    Result<Subscription> add_subscription() const;
+
+    /// How long the heap may grow, and how much of that has memory.
+    u64 heap_capacity() const noexcept { return plan_.length - plan_.heap; }
+    u64 heap_bytes() const noexcept {
+        return std::min(header().heap_bytes.load(relaxed) / granule * granule, heap_capacity());
+    }
+    /// Gives memory to that part of the heap.
+    Result<void> commit_heap(u64 from, u64 to) const;
 
     /// The error for a value that floe cannot have written, in the part `where`.
     Error corruption(const char* where) const;
 
 private:
-    /// Offsets and sizes, which follow from the charter alone.
-    struct Plan {
-        Plan(const Config& config, u64 config_bytes) noexcept;
-
-        u32 links;
-        u64 channel_bytes;
-        u64 subscriber_bytes;
-        u64 pools;
-        u64 heartbeats;
-        u64 participants;
-        u64 channel_slots;
-        u64 subscriber_slots;
-        u64 channel_tags;
-        u64 subscriber_tags;
-        u64 entries;
-        u64 length;
-    };
-
     Registry(std::string domain, std::unique_ptr<SharedObject> object, DomainConfig domain_config,
-             const Plan& plan);
+             const RegistryPlan& plan);
 
     template <class T>
     T* at(u64 offset) const noexcept {
         return reinterpret_cast<T*>(object_->data() + offset);
     }
+    /// Gives memory to `T` number `index` of the array at `start`.
+    template <class T>
+    Result<void> commit_element(u64 start, u32 index) const;
     template <class Entry>
-    Result<Occupant<Entry>> add(const Table<Entry>& table, Doorbell Entry::*bell) const;
+    Result<Occupant<Entry>> add(const Table<Entry>& table, u64 start, Doorbell Entry::*bell) const;
 
     std::string domain_;
     std::unique_ptr<SharedObject> object_;
     DomainConfig domain_config_;
-    Plan plan_;
+    RegistryPlan plan_;
     Tables tables_;
 };
 

@@ -3,6 +3,7 @@
 #include "base/common_errors.hpp"
 #include "base/guarded.hpp"
 #include "base/text.hpp"
+#include "platform/robust_mutex.hpp"
 
 namespace floe::detail {
 
@@ -47,7 +48,8 @@ Result<bool> RegistryMutex::lock_shared_mutex(Deadline deadline) {
         return entered;
     }
     record(LockStage::at_mutex);
-    const RobustMutex::Outcome outcome = registration_.registry().header().mutex.lock(deadline);
+    const RobustMutex::Outcome outcome =
+        RobustMutex(registration_.registry().header().mutex).lock(deadline);
     if (!holds(outcome)) {
         registration_.locks().leave_gate();
         if (outcome == RobustMutex::Outcome::busy) return false;
@@ -60,7 +62,7 @@ Result<bool> RegistryMutex::lock_shared_mutex(Deadline deadline) {
 }
 
 void RegistryMutex::unlock() noexcept {
-    registration_.registry().header().mutex.unlock();
+    RobustMutex(registration_.registry().header().mutex).unlock();
     record(LockStage::at_mutex);
     registration_.locks().leave_gate();
     record(LockStage::outside);

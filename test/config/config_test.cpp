@@ -74,7 +74,7 @@ TEST_CASE("a configuration without segments gets the built-in one") {
 
 TEST_CASE("pools are sorted and equal sizes merged, once and for all") {
     const Config config = must(normalise(with_pools({{1024, 2}, {128, 5}, {1024, 3}})));
-    CHECK_FALSE(first_difference(config, with_pools({{128, 5}, {1024, 5}})));
+    CHECK_FALSE(first_difference(config, must(normalise(with_pools({{128, 5}, {1024, 5}})))));
     CHECK_FALSE(first_difference(config, must(normalise(config))));
 }
 

@@ -92,6 +92,7 @@ TEST_CASE_METHOD(File, "every key of a file reaches the configuration") {
         subscribers = 13
         publishers_per_topic = 14
         subscribers_per_topic = 15
+        registry_mib = 16
         [[segment]]
         name = "safety # [1]"
         reader = "4002"
@@ -109,7 +110,7 @@ TEST_CASE_METHOD(File, "every key of a file reaches the configuration") {
     const Config expected{
         "4001",
         std::chrono::milliseconds(25),
-        {11, 12, 13, 14, 15},
+        {11, 12, 13, 14, 15, 16},
         {{"safety # [1]", "4002", "4003", Commit::lazy, {{256, 1000}, {6 * mib, 4}}},
          {"default", "", "", Commit::eager, {{64, 5}}}}};
     CHECK(detail::first_difference(expected, config).value_or("none") == "none");

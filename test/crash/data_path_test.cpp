@@ -8,8 +8,9 @@ namespace floe::test {
 namespace {
 
 /// Several stores make one, so that half a sample shows.
-struct Triple {
-    volatile int values[3];
+template <std::size_t Length>
+struct Numbers {
+    volatile int values[Length];
 
     void fill(int value) { values[0] = value, values[1] = value, values[2] = value; }
     int checked() const {
@@ -18,17 +19,23 @@ struct Triple {
     }
 };
 
+using Copied = Numbers<3>;
+using InChunk = Numbers<max_copied_size / sizeof(int) + 1>;
+
+template <class Triple>
 void send(Publisher<Triple>& out, int from, int to) {
     for (int value = from; value < to; ++value) {
         out.publish_with([&](Triple& triple) { triple.fill(value); }).value();
     }
 }
 
+template <class Triple>
 void receive(Subscriber<Triple>& in, std::vector<int>& seen) {
     in.drain([&](const Sample<Triple>& sample) { seen.push_back(sample->checked()); }).value();
 }
 
 /// The first loan grows a lazy pool, one is dropped, and the last publishes reuse chunks.
+template <class Triple>
 struct Publish : Scene {
     std::optional<Subscriber<Triple>> in = must(survivor->subscriber<Triple>("t", lossless(4)));
     Shared<std::atomic<int>> confirmed;
@@ -86,6 +93,7 @@ struct Wake : Scene {
 };
 
 /// The publisher goes on under a stopped subscriber, whose held samples must not change.
+template <class Triple>
 struct Take : Scene {
     bool strict;
     std::optional<Publisher<Triple>> out = must(survivor->publisher<Triple>("t"));
@@ -115,16 +123,17 @@ struct Take : Scene {
         verify(!strict || in.lost() == 0);
     }
     void ready() override { publish(3); }
-    void meanwhile(Fate fate) override { publish(strict && fate == Fate::stopped ? 3 : 40); }
+    void meanwhile(Fate fate) override { publish(strict && fate == Fate::stopped ? 3 : 50); }
 };
 
 /// A batch is not atomic: whatever part of it was committed arrives, whole and in order.
+template <class Triple>
 struct Batch : Scene {
     Subscriber<Triple> in = must(survivor->subscriber<Triple>("t", lossless(4)));
     std::vector<int> seen;
 
     void play(const Script& script) override {
-        const auto self = join_as_victim();
+        const Participant self = join_as_victim();
         auto own = self.subscriber<Triple>("t", lossless(4)).value();
         auto out = self.publisher<Triple>("t").value();
         // Dropped loans are what makes a whole batch ready in so small a pool.
@@ -178,8 +187,39 @@ struct HeldBack : Scene {
     }
 };
 
+/// A deeper subscriber has brought a longer ring, and the next publish takes the unread samples
+/// there.
+struct MoveRing : Scene {
+    Subscriber<Copied> shallow = must(survivor->subscriber<Copied>("t", lossless(4)));
+    std::optional<Subscriber<Copied>> deep;
+    std::vector<int> seen;
+
+    void play(const Script& script) override {
+        auto out = join_as_victim().publisher<Copied>("t", with_history(2)).value();
+        send(out, 0, 2);
+        script.operation([&] { send(out, 2, 3); });
+    }
+    void ready() override { deep = must(survivor->subscriber<Copied>("t", lossless(9), {2, 8})); }
+    void meanwhile(Fate /*fate*/) override {
+        // Its ring would get the block of the victim's old one, were that freed too soon.
+        auto other = survivor->publisher<Copied>("other", with_history(8));
+        if (got_through(other)) send(*other, 100, 150);
+        receive(shallow, seen);
+    }
+    void afterwards(Fate fate) override {
+        bury();
+        receive(shallow, seen);
+        REQUIRE(seen == range(0, fate == Fate::stopped || seen.size() == 3 ? 3 : 2));
+        std::vector<int> deeper;
+        receive(*deep, deeper);
+        REQUIRE(deeper == seen);
+    }
+};
+
 /// The pool is full of another topic's unread samples, so each loan sweeps and evicts.
 struct Reclaim : Scene {
+    using Triple = InChunk;
+
     std::optional<Publisher<Triple>> out = must(survivor->publisher<Triple>("full"));
     Subscriber<Triple> in = must(survivor->subscriber<Triple>("full", keep_latest(100)));
     Sample<Triple> held;
@@ -212,12 +252,19 @@ struct Reclaim : Scene {
 
 TEST_CASE("every point of loaning and publishing") {
     SKIP_UNLESS_TRACING();
-    at_every_point<Publish>();
+    at_every_point<Publish<Copied>>();
+    at_every_point<Publish<InChunk>>();
 }
 
 TEST_CASE("every point of a batch") {
     SKIP_UNLESS_TRACING();
-    at_every_point<Batch>();
+    at_every_point<Batch<Copied>>();
+    at_every_point<Batch<InChunk>>();
+}
+
+TEST_CASE("every point of moving to a longer ring") {
+    SKIP_UNLESS_TRACING();
+    at_every_point<MoveRing>();
 }
 
 TEST_CASE("every point of waking a sleeper") {
@@ -227,7 +274,9 @@ TEST_CASE("every point of waking a sleeper") {
 
 TEST_CASE("every point of taking and releasing") {
     SKIP_UNLESS_TRACING();
-    at_every_point<Take>(GENERATE(false, true));
+    const bool is_lossless = GENERATE(false, true);
+    at_every_point<Take<Copied>>(is_lossless);
+    at_every_point<Take<InChunk>>(is_lossless);
 }
 
 TEST_CASE("every point of waiting for a sample") {

@@ -195,7 +195,7 @@ struct HangUp : Scene {
         bury();
         Insides(domain).tables().channels.for_each([](const detail::Channel& channel) {
             REQUIRE((channel.tenancy.is_closed() ||
-                     channel->description.pattern() == detail::TopicKind::topic));
+                     channel->endpoint.topic_kind() == detail::TopicKind::samples));
         });
     }
 };

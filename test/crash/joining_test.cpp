@@ -1,6 +1,7 @@
 // A kill, and a stop, at every point of joining, making endpoints, cleaning up and leaving.
 
 #include "support/every_point.hpp"
+#include "support/insides.hpp"
 
 namespace floe::test {
 namespace {
@@ -16,20 +17,23 @@ void leave_a_corpse(const TestDomain& domain) {
     const Steps steps;
     const Child doomed([&] {
         const auto self = domain.join("corpse");
-        auto in = self.subscriber<int>("t", lossless(4)).value();
-        auto out = self.publisher<int>("t", with_history(2)).value();
+        auto in = self.subscriber<Large>("big", lossless(4)).value();
+        auto out = self.publisher<Large>("big", with_history(2)).value();
         publish_range(out, 0, 3);
         const auto held = std::pair(in.take().value(), out.loan().value());
+        auto small = self.publisher<int>("t", with_history(2)).value();
+        const auto reader = self.subscriber<int>("t", lossless(4)).value();
+        publish_range(small, 0, 3);
         steps.reach(1);
         sleep_until_killed();
     });
     steps.await(1);
 }
 
-enum class Finding { nothing, leftovers, members };
+enum class Finding { nothing, leftovers, participants };
 
 struct Join : Scene {
-    explicit Join(Finding finding) : Scene(finding == Finding::members) {
+    explicit Join(Finding finding) : Scene(finding == Finding::participants) {
         if (finding == Finding::leftovers) leave_a_corpse(domain);
     }
     void play(const Script& script) override {
@@ -41,7 +45,7 @@ struct Join : Scene {
 
 /// Another joiner overtakes the victim, perhaps for the very slot that it was about to take.
 struct Overtaken : Join {
-    Overtaken() : Join(Finding::members) {}
+    Overtaken() : Join(Finding::participants) {}
     void meanwhile(Fate /*fate*/) override { leave_a_corpse(domain); }
     void afterwards(Fate /*fate*/) override { bury("corpse"); }
 };
@@ -109,6 +113,28 @@ struct MakeTopic : Scene {
         auto in = must(survivor->subscriber<double>("t", lossless(1)));
         must(out.publish(0.5));
         REQUIRE(*must(in.take()) == 0.5);
+    }
+};
+
+/// Making it frees the blocks of closed endpoints, and moves a closed channel's unread samples.
+struct Collect : Scene {
+    Subscriber<int> in = must(survivor->subscriber<int>("t", lossless(4)));
+
+    Collect() {
+        auto closed = must(survivor->publisher<int>("t"));
+        publish_range(closed, 0, 2);
+        must(survivor->subscriber<int>("gone", lossless(4)));
+    }
+    void play(const Script& script) override {
+        const auto self = join_as_victim();
+        script.operation([&] { self.publisher<int>("t").value(); });
+    }
+    void ready() override { Insides(domain)->header().allowance = 0; }
+    void meanwhile(Fate /*fate*/) override { REQUIRE(*must(in.take()) == 0); }
+    void afterwards(Fate /*fate*/) override {
+        auto out = must(survivor->publisher<int>("t"));
+        publish_range(out, 2, 4);
+        REQUIRE(take_all(in) == range(1, 4));
     }
 };
 
@@ -181,18 +207,18 @@ TEST_CASE("every point of replacing a dead domain") {
 
 TEST_CASE("every point of joining as a latecomer") {
     SKIP_UNLESS_TRACING();
-    at_every_point<Join>(Finding::members);
+    at_every_point<Join>(Finding::participants);
 }
 
 TEST_CASE("at no point does a latecomer keep another waiting") {
     SKIP_UNLESS_TRACING();
-    SKIP_UNLESS(linux_backend(), "joiners share the door only on the linux back end");
+    SKIP_UNLESS(linux_backend(), "joiners share the join lock only on the linux back end");
     at_every_point<Overtaken>();
 }
 
 TEST_CASE("a joiner that another has overtaken never makes that one's corpse look alive") {
     SKIP_UNLESS_TRACING();
-    SKIP_UNLESS(linux_backend(), "joiners share the door only on the linux back end");
+    SKIP_UNLESS(linux_backend(), "joiners share the join lock only on the linux back end");
     const QuietDomain domain(pools({{64, 16}}));
     bool is_past_the_end = false;
     for (int head_start = 0; !is_past_the_end; ++head_start) {
@@ -240,6 +266,11 @@ TEST_CASE("every point of cleaning up another's death") {
 TEST_CASE("every point of leaving, among others and as the last one") {
     SKIP_UNLESS_TRACING();
     at_every_point<Leave>(GENERATE(true, false));
+}
+
+TEST_CASE("every point of collecting the heap") {
+    SKIP_UNLESS_TRACING();
+    at_every_point<Collect>();
 }
 
 }  // namespace floe::test

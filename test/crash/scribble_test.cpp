@@ -18,7 +18,7 @@ public:
     explicit Targets(const TestDomain& domain)
         : insides_(domain), segment_(insides_->make_segment(0)) {
         const detail::SharedObject& registry = insides_->object();
-        add(registry.data(), registry.facts().size);
+        add(registry.data(), insides_.tables().heap.start + insides_->heap_bytes());
         for (detail::u32 pool = 0; pool < segment_->pool_count(); ++pool) {
             const detail::Pool& mapped = *segment_->pool(pool).value();
             add(&mapped.header(0), mapped.geometry().count() * sizeof(detail::ChunkHeader));
@@ -47,17 +47,11 @@ private:
         std::vector<std::pair<const void*, const void*>> spared;
         const auto spare = [&](const auto& part) { spared.emplace_back(&part, &part + 1); };
         spare(insides_->header().mutex);
-        if (!linux_backend()) {  // There a doorbell holds a semaphore, and these say where.
-            spare(insides_->header().subscribers_used);
+        if (!linux_backend()) {  // There a doorbell holds a semaphore, and these say which do.
+            spare(insides_->header().subscriptions_used);
             spare(insides_->header().channels_used);
-            insides_.tables().channels.for_each([&](const auto& one) {
-                spare(one->room);
-                spare(one.slot->place);
-            });
-            insides_.tables().subscribers.for_each([&](const auto& one) {
-                spare(one->bell);
-                spare(one.slot->place);
-            });
+            insides_.tables().channels.for_each([&](const auto& one) { spare(one->room); });
+            insides_.tables().subscriptions.for_each([&](const auto& one) { spare(one->bell); });
         }
         for (u64* word = static_cast<u64*>(start); bytes >= sizeof *word;
              bytes -= sizeof *word, ++word) {
@@ -242,7 +236,7 @@ TEST_CASE("scribbles over the registry, rings and chunk headers crash and hang n
         CAPTURE(seed);
         Config config = pools({{64, 32}, {256, 16}});
         config.heartbeat = 1ms;
-        config.limits = {4, 10, 16, 3, 4};
+        config.limits = {4, 10, 16, 3, 4, 1};
         QuietDomain domain(config);
         domain.options.registry_timeout = 1ms;
         Child member([&] {

@@ -1,4 +1,4 @@
-// Random kills under full traffic. FLOE_STORM_KILLS sets how many.
+// Random kills under full traffic. FLOE_STORM_KILLS sets how many, half for each kind of sample.
 
 #include <sys/wait.h>
 
@@ -17,17 +17,21 @@ namespace {
 constexpr PoolConfig storm_pool{256, 48};
 constexpr std::size_t most_lives = 1 << 20;
 
-struct Packet {
+template <std::size_t Filler>
+struct PacketOf {
     std::uint64_t life;  ///< Of the publisher's process.
     std::uint64_t number;
-    std::array<char, 200> filler;
+    std::array<char, Filler> filler;
     std::uint64_t checksum;
 
     std::uint64_t sum() const {
         return detail::stable_hash(
-            {reinterpret_cast<const char*>(this), offsetof(Packet, checksum)});
+            {reinterpret_cast<const char*>(this), offsetof(PacketOf, checksum)});
     }
 };
+
+using SmallPacket = PacketOf<40>;
+using LargePacket = PacketOf<200>;
 
 struct Ledger {
     std::atomic<std::uint64_t> torn, gaps, witnessed;
@@ -36,6 +40,7 @@ struct Ledger {
     std::atomic<std::uint32_t> confirmed[most_lives];  ///< Publishes that have returned.
     std::atomic<std::uint32_t> seen[most_lives];       ///< Samples that the witness got.
 
+    template <class Packet>
     void inspect(const Packet& packet) {
         if (packet.checksum != packet.sum()) ++torn;
     }
@@ -50,6 +55,7 @@ auto insist(Errc passing, Call call) {
     }
 }
 
+template <class Packet>
 void publish_for_ever(const Participant& self, Ledger& ledger, std::size_t life) {
     PublisherOptions options = with_history(static_cast<std::uint32_t>(life % 3));
     options.max_block = forever;
@@ -64,6 +70,7 @@ void publish_for_ever(const Participant& self, Ledger& ledger, std::size_t life)
     }
 }
 
+template <class Packet>
 void subscribe_for_ever(const Participant& self, Ledger& ledger, std::size_t life, bool strict) {
     auto in = self.subscriber<Packet>("t", {strict, 4}, {1, 4}).value();
     std::array<Sample<Packet>, 3> held;
@@ -85,6 +92,7 @@ void subscribe_for_ever(const Participant& self, Ledger& ledger, std::size_t lif
     }
 }
 
+template <class Packet>
 void witness(const Participant& self, Ledger& ledger) {
     auto in = self.subscriber<Packet>("t", lossless(8)).value();
     ledger.running[0] = true;
@@ -107,18 +115,19 @@ void witness(const Participant& self, Ledger& ledger) {
 
 }  // namespace
 
-TEST_CASE("a storm of kills tears nothing, loses nothing and leaks nothing") {
+TEMPLATE_TEST_CASE("a storm of kills tears nothing, loses nothing and leaks nothing", "",
+                   SmallPacket, LargePacket) {
     SKIP_IF_EMULATED();
     const char* wanted = std::getenv("FLOE_STORM_KILLS");
-    const std::size_t kills = wanted != nullptr ? std::stoul(wanted) : sanitized ? 300 : 2000;
+    const std::size_t kills = (wanted != nullptr ? std::stoul(wanted) : sanitized ? 300 : 2000) / 2;
     REQUIRE(kills + 8 < most_lives);
     alarm(static_cast<unsigned>(seconds_for_a_test + kills / 20));
 
     Config config = pools({storm_pool});
-    config.limits = {16, 48, 16, 8, 8};
+    config.limits = {16, 48, 16, 8, 8, 1};
     const TestDomain domain(config);
     const Shared<Ledger> ledger;
-    Child watcher([&] { witness(domain.join("witness"), *ledger); });
+    Child watcher([&] { witness<TestType>(domain.join("witness"), *ledger); });
     REQUIRE(eventually([&] { return ledger->running[0].load(); }));
 
     std::size_t lives = 0;
@@ -128,8 +137,8 @@ TEST_CASE("a storm of kills tears nothing, loses nothing and leaks nothing") {
         return Child([&] {
             verify(nice(5) != -1);  // So that the killer gets its turn.
             const auto self = domain.join("worker");
-            if (role < 2) publish_for_ever(self, *ledger, life);
-            subscribe_for_ever(self, *ledger, life, role == 2);
+            if (role < 2) publish_for_ever<TestType>(self, *ledger, life);
+            subscribe_for_ever<TestType>(self, *ledger, life, role == 2);
         });
     };
     std::vector<Child> workers;

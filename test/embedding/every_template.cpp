@@ -54,6 +54,14 @@ void use_calls(const floe::Participant& self) {
     client.call(client.loan(1).value(), 1s).value();
     self.client<int, int>("s").value().call(1, 1s).value();
     self.server<int, int>("s").value().respond(floe::Call{}, 1).value();
+    auto queued = self.queue_client<int, char[]>("s").value();
+    queued.send(queued.loan().value()).value();
+    queued.take(1s).value();
+    const floe::SampleType type = floe::sample_type<int>();
+    self.untyped_server("s", type, type).value().loan(floe::Call{}, 4).value();
+    self.untyped_client("s", type, type).value().loan(4).value();
+    self.untyped_queue_client("s", type, type).value().loan(4).value();
+    self.untyped_latest("t", type).value().sample().value();
 }
 
 bool use_containers() {

@@ -5,7 +5,7 @@ embedding_env = programs_env + {
   'PYTHONPATH': meson.current_source_dir() / '../programs',
   'TEST_LIBRARY': floe_lib.full_path(),
 }
-embedding_tests = {'Symbols': 'embedding', 'Manual': 'embedding'}
+embedding_tests = {'Symbols': 'embedding', 'Manual': 'embedding', 'Layers': 'embedding'}
 if platform == 'linux'
   embedding_tests += {'Compilers': 'embedding', 'CMake': 'embedding', 'Rebuilds': 'rebuilds'}
 endif

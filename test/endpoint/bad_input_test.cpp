@@ -30,11 +30,15 @@ TEST_CASE("an oversized loan names the topic, both sizes and the fix") {
     const auto participant = domain.join();
     auto out = must(participant.publisher<int[], double>("scan"));
     auto in = must(participant.subscriber<int[], double>("scan", lossless(1)));
-    expect_error(out.loan(249), Errc::too_large, {"scan", "default", "1004", "1000", "mempool"});
+    expect_error(out.loan(251), Errc::too_large, {"scan", "default", "1004", "1000", "mempool"});
     expect_error(out.loan(SIZE_MAX), Errc::too_large);
     expect_error(out.loan(SIZE_MAX / 4 + 2), Errc::too_large);
-    must(out.publish(must(out.loan(248))));
-    CHECK(must(in.take()).size() == 248);
+    must(out.publish(must(out.loan(250))));
+    CHECK(must(in.take()).size() == 250);
+    // A user header of more than 32 bytes takes room from the payload.
+    auto labelled = must(participant.publisher<int[], std::array<char, 36>>("labelled"));
+    must(labelled.loan(241));
+    expect_error(labelled.loan(242), Errc::too_large, {"1004"});
     expect_error(participant.publisher<std::array<char, 1001>>("fixed"), Errc::too_large,
                  {"fixed", "1001"});
 }
@@ -42,12 +46,12 @@ TEST_CASE("an oversized loan names the topic, both sizes and the fix") {
 TEST_CASE("an empty pool names the topic, the pool and the fix") {
     const TestDomain domain(pools({{128, 3}}));
     const auto participant = domain.join();
-    auto out = must(participant.publisher<int>("scan"));
-    auto in = must(participant.subscriber<int>("scan", lossless(8)));
+    auto out = must(participant.publisher<Large>("scan"));
+    auto in = must(participant.subscriber<Large>("scan", lossless(8)));
     publish_range(out, 0, 3);
     expect_error(out.loan(), Errc::pool_exhausted, {"scan", "3 chunks of 128 bytes", "count"});
     CHECK(take_all(in) == range(0, 3));
-    check_still_works(out, in);
+    CHECK(out.loan().has_value());
 }
 
 TEST_CASE("too many loans are refused until one is published or dropped") {

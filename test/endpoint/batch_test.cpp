@@ -83,12 +83,13 @@ TEST_CASE("max_block covers all the waits of one publish_batch") {
     CHECK(must(out.publish_batch(1000, [](std::size_t, int&) {})) < 1000);
 }
 
-TEST_CASE("a batch stops where room ends, and after an exception keeps what was done") {
-    const TestDomain domain(pools({{64, 160}}));
+TEMPLATE_TEST_CASE("a batch stops where room ends, and after an exception keeps what was done", "",
+                   int, Large) {
+    const TestDomain domain(pools({{128, 160}}));
     const auto self = domain.join();
-    auto in = must(self.subscriber<int>("t", lossless(10)));
-    auto out = must(self.publisher<int>("t", blocking_for(0ms)));
-    const auto fill = [](std::size_t index, int& value) { value = static_cast<int>(index); };
+    auto in = must(self.subscriber<TestType>("t", lossless(10)));
+    auto out = must(self.publisher<TestType>("t", blocking_for(0ms)));
+    const auto fill = [](std::size_t index, TestType& value) { value = static_cast<int>(index); };
     CHECK(must(out.publish_batch(0, fill)) == 0);
     CHECK(must(out.publish_batch(25, fill)) == 10);
     expect_error(out.publish_batch(1, fill), Errc::timed_out);
@@ -101,9 +102,9 @@ TEST_CASE("a batch stops where room ends, and after an exception keeps what was 
     expect_error(in.take_batch(10, choke), Errc::empty);
 
     CHECK_THROWS(static_cast<void>(out.publish_batch(
-        8, [&](std::size_t index, int& value) { choke(value = static_cast<int>(index)); })));
+        8, [&](std::size_t index, TestType& value) { choke(value = static_cast<int>(index)); })));
     CHECK(take_all(in) == range(0, 4));
-    CHECK(count_loanable(self, 64) == 160);
+    CHECK(count_loanable(self, 128) == 160);
 }
 
 }  // namespace floe::test

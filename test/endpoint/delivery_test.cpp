@@ -3,7 +3,6 @@
 #include <random>
 #include <thread>
 
-#include "format/registry.hpp"
 #include "support/domain.hpp"
 
 namespace floe::test {
@@ -87,42 +86,6 @@ TEST_CASE("a closed publisher drains before its successor, is not counted and gi
     CHECK(take_all(late) == range(9, 12));
 }
 
-TEST_CASE("publishers take turns, so a busy one starves none") {
-    const TestDomain domain;
-    const auto participant = domain.join();
-    auto in = must(participant.subscriber<int>("t", lossless(100)));
-    std::vector<Publisher<int>> publishers;
-    for (int id = 0; id < 5; ++id) {
-        publishers.push_back(must(participant.publisher<int>("t")));
-        for (int i = 0; i < 100; ++i) must(publishers.back().publish(id));
-    }
-    std::map<int, int> turns;
-    for (int i = 0; i < 50; ++i) ++turns[*must(in.take())];
-    CHECK(turns == std::map<int, int>{{0, 10}, {1, 10}, {2, 10}, {3, 10}, {4, 10}});
-}
-
-TEST_CASE("publishers take turns, whichever of them close and come in between") {
-    const TestDomain domain;
-    const auto participant = domain.join();
-    const bool with_visitors = GENERATE(false, true);
-    auto in = must(participant.subscriber<int>("t", keep_latest(8)));
-    auto busy = must(participant.publisher<int>("t"));
-    std::optional middle = must(participant.publisher<int>("t"));
-    auto last = must(participant.publisher<int>("t"));
-    must(middle->publish(1));
-    middle.reset();
-    std::array<int, 4> taken{};
-    for (int round = 0; round < 300; ++round) {
-        must(busy.publish(0));
-        must(last.publish(2));
-        if (with_visitors) must(must(participant.publisher<int>("t")).publish(3));
-        ++taken.at(static_cast<std::size_t>(*must(in.take())));
-    }
-    CAPTURE(taken[0], taken[2], taken[3]);
-    CHECK((taken[0] >= 95 && taken[1] == 1 && taken[2] >= 95));
-    CHECK((taken[3] >= 50) == with_visitors);
-}
-
 TEST_CASE("many processes on one topic keep each publisher's order and lose nothing") {
     const TestDomain domain;
     constexpr int publishers = 4;
@@ -151,12 +114,13 @@ TEST_CASE("many processes on one topic keep each publisher's order and lose noth
     for (Child& child : children) CHECK(child.succeeds());
 }
 
-TEST_CASE("a subscriber that races a flat-out publisher accounts for every sample") {
-    const TestDomain domain(pools({{64, 6}}));
+TEMPLATE_TEST_CASE("a subscriber that races a flat-out publisher accounts for every sample", "",
+                   int, Large) {
+    const TestDomain domain(pools({{128, 6}}));
     constexpr int total = 300'000;
-    auto in = must(domain.join().subscriber<int>("t", keep_latest(GENERATE(1U, 16U))));
+    auto in = must(domain.join().subscriber<TestType>("t", keep_latest(GENERATE(1U, 16U))));
     Child sender([&] {
-        auto out = domain.join().publisher<int>("t").value();
+        auto out = domain.join().publisher<TestType>("t").value();
         publish_range(out, 0, total);
     });
     std::uint64_t taken = 0;
@@ -207,28 +171,28 @@ TEST_CASE("one publish wakes more sleepers than the armed word has bits") {
 }
 
 TEST_CASE("under pressure the oldest unread samples go, and history and the newest stay") {
-    const TestDomain domain(pools({{64, 8}, {128, 8}}));
+    const TestDomain domain(pools({{128, 8}, {256, 8}}));
     const auto participant = domain.join();
-    auto state = must(participant.publisher<int>("state", with_history(2)));
+    auto state = must(participant.publisher<Large>("state", with_history(2)));
     publish_range(state, 0, 2);
-    auto stalled = must(participant.subscriber<int>("stalled", keep_latest(100)));
-    auto out = must(participant.publisher<int>("stalled"));
+    auto stalled = must(participant.subscriber<Large>("stalled", keep_latest(100)));
+    auto out = must(participant.publisher<Large>("stalled"));
     publish_range(out, 0, 50);
     CHECK(stalled.lost() == 44);
 
-    CHECK(count_loanable(participant, 64) == 5);  // And none from the larger pool.
+    CHECK(count_loanable(participant, 128) == 5);  // And none from the larger pool.
     CHECK(take_all(stalled) == range(49, 50));
     CHECK(stalled.lost() == 49);
-    auto late = must(participant.subscriber<int>("state", keep_latest(2), {2, 8}));
+    auto late = must(participant.subscriber<Large>("state", keep_latest(2), {2, 8}));
     CHECK(take_all(late) == range(0, 2));
 }
 
 TEST_CASE("pressure takes nothing that would free nothing") {
-    const TestDomain domain(pools({{64, 4}}));
+    const TestDomain domain(pools({{128, 4}}));
     const auto participant = domain.join();
-    auto out = must(participant.publisher<int>("t"));
-    auto relaxed = must(participant.subscriber<int>("t", keep_latest(8)));
-    auto strict = must(participant.subscriber<int>("t", lossless(8)));
+    auto out = must(participant.publisher<Large>("t"));
+    auto relaxed = must(participant.subscriber<Large>("t", keep_latest(8)));
+    auto strict = must(participant.subscriber<Large>("t", lossless(8)));
     publish_range(out, 0, 4);
     const auto held = must(strict.take());
     expect_error(out.loan(), Errc::pool_exhausted);
@@ -236,35 +200,8 @@ TEST_CASE("pressure takes nothing that would free nothing") {
     CHECK(take_all(strict) == range(1, 4));
 }
 
-TEST_CASE("past the cap on draining publishers a keep_latest subscriber loses the oldest") {
-    const TestDomain domain;
-    const auto participant = domain.join();
-    auto in = must(participant.subscriber<int>("t", keep_latest(4)));
-    constexpr int restarts = 500;
-    for (int value = 0; value < restarts; ++value) {
-        must(must(participant.publisher<int>("t")).publish(value));
-        if (value == 5) CHECK(*must(in.take()) == 0);
-    }
-    constexpr int kept = detail::max_draining + 1;
-    CHECK(take_all(in) == range(restarts - kept, restarts));
-    CHECK(in.lost() == restarts - kept - 1);
-}
-
-TEST_CASE("past the cap on draining publishers a lossless subscriber is named") {
-    const TestDomain domain;
-    const auto participant = domain.join();
-    auto in = must(domain.join("sluggard").subscriber<int>("t", lossless(4)));
-    constexpr int accepted = detail::max_draining + 1;
-    for (int value = 0; value < accepted; ++value) {
-        must(must(participant.publisher<int>("t")).publish(value));
-    }
-    expect_error(participant.publisher<int>("t"), Errc::limit_reached, {"'t'", "sluggard", "32"});
-    CHECK(take_all(in) == range(0, accepted));
-    CHECK(participant.publisher<int>("t").has_value());
-}
-
-TEST_CASE("random operations deliver exactly what a plain queue would") {
-    const TestDomain domain(pools({{64, 200}}));
+TEMPLATE_TEST_CASE("random operations deliver exactly what a plain queue would", "", int, Large) {
+    const TestDomain domain(pools({{128, 200}}));
     const auto participant = domain.join();
     const unsigned seed = GENERATE(1U, 2U, 3U, 4U, 5U);
     CAPTURE(seed);
@@ -272,17 +209,17 @@ TEST_CASE("random operations deliver exactly what a plain queue would") {
     const auto below = [&](unsigned bound) { return unsigned(random() % bound); };
 
     struct Model {
-        Subscriber<int> in;
+        Subscriber<TestType> in;
         Delivery delivery;
         std::deque<int> queue;
         std::uint64_t lost;
     };
     std::deque<Model> models;
-    std::deque<std::pair<Sample<int>, int>> held;
+    std::deque<std::pair<Sample<TestType>, int>> held;
     std::deque<int> history;
     PublisherOptions options = with_history(3);
     options.max_block = 0ms;
-    auto out = must(participant.publisher<int>("t", options));
+    auto out = must(participant.publisher<TestType>("t", options));
 
     for (int value = 0; value < 20'000; ++value) {
         const unsigned choice = below(100);
@@ -290,7 +227,7 @@ TEST_CASE("random operations deliver exactly what a plain queue would") {
             const Delivery delivery{below(3) == 0, 3 + below(10)};
             const auto past = std::min<std::ptrdiff_t>(below(4), std::ptrdiff_t(history.size()));
             models.push_back(
-                {must(participant.subscriber<int>("t", delivery, {unsigned(past), 16})),
+                {must(participant.subscriber<TestType>("t", delivery, {unsigned(past), 16})),
                  delivery,
                  {history.end() - past, history.end()},
                  0});
@@ -322,7 +259,7 @@ TEST_CASE("random operations deliver exactly what a plain queue would") {
     }
     models.clear();
     held.clear();
-    CHECK(chunks_used(participant) == history.size());
+    CHECK(chunks_used(participant) == (sizeof(TestType) > max_copied_size ? history.size() : 0));
 }
 
 }  // namespace floe::test

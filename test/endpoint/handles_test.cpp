@@ -52,11 +52,11 @@ TEST_CASE("handles in static storage are released at exit") {
 TEST_CASE("assigning to a handle gives its chunk back") {
     const TestDomain domain;
     const auto participant = domain.join();
-    auto out = must(participant.publisher<int>("t"));
-    auto in = must(participant.subscriber<int>("t", lossless(8)));
+    auto out = must(participant.publisher<Large>("t"));
+    auto in = must(participant.subscriber<Large>("t", lossless(8)));
     publish_range(out, 0, 2);
-    Sample<int> sample = must(in.take());
-    Loan<int> loan = must(out.loan());
+    Sample<Large> sample = must(in.take());
+    Loan<Large> loan = must(out.loan());
     CHECK(chunks_used(participant) == 3);
     sample = must(in.take());
     loan = must(out.loan());
@@ -66,13 +66,14 @@ TEST_CASE("assigning to a handle gives its chunk back") {
     CHECK(chunks_used(participant) == 0);
 }
 
-TEST_CASE(
-    "loans and samples may be released on other threads while their endpoints run and close") {
-    const TestDomain domain(pools({{64, 64}}));
+TEMPLATE_TEST_CASE(
+    "loans and samples may be released on other threads while their endpoints run and close", "",
+    int, Large) {
+    const TestDomain domain(pools({{128, 64}}));
     const auto participant = domain.join();
     std::mutex mutex;
     std::condition_variable changed;
-    std::deque<std::tuple<Loan<int>, Sample<int>, int>> queue;
+    std::deque<std::tuple<Loan<TestType>, Sample<TestType>, int>> queue;
     bool done = false;
     const auto release_all = [&] {
         for (;;) {
@@ -89,8 +90,8 @@ TEST_CASE(
     std::thread first(release_all);
     std::thread second(release_all);
     for (int round = 0; round < 200; ++round) {
-        auto out = participant.publisher<int>("t").value();
-        auto in = participant.subscriber<int>("t", keep_latest(1)).value();
+        auto out = participant.publisher<TestType>("t").value();
+        auto in = participant.subscriber<TestType>("t", keep_latest(1)).value();
         for (int value = 0; value < 50; ++value) {
             out.publish(value).value();
             auto loan = out.loan().value();
@@ -108,7 +109,7 @@ TEST_CASE(
     changed.notify_all();
     first.join();
     second.join();
-    CHECK(count_loanable(participant, 64) == 64);
+    CHECK(count_loanable(participant, 128) == 64);
 }
 
 TEST_CASE("threads share a participant") {

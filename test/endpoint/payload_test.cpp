@@ -113,11 +113,11 @@ TEST_CASE("publisher and subscriber see the same physical bytes") {
     const Shared<std::pair<std::uint64_t, std::uint64_t>> place;
     const Steps steps;
     const auto participant = domain.join();
-    auto in = must(participant.subscriber<int>("bytes", keep_latest(1)));
+    auto in = must(participant.subscriber<Large>("bytes", keep_latest(1)));
     Child sender([&] {
-        auto out = domain.join().publisher<int>("bytes").value();
+        auto out = domain.join().publisher<Large>("bytes").value();
         auto loan = out.loan().value();
-        volatile int* bytes = &*loan;
+        volatile int* bytes = &loan->value;
         *bytes = 1;
         *place = backing(&*loan);
         out.publish(std::move(loan)).value();
@@ -130,7 +130,7 @@ TEST_CASE("publisher and subscriber see the same physical bytes") {
     CHECK(backing(&*sample) == *place);
     steps.reach(1);
     REQUIRE(sender.succeeds());
-    CHECK(*static_cast<const volatile int*>(&*sample) == 2);
+    CHECK(*static_cast<const volatile int*>(&sample->value) == 2);
 }
 
 TEST_CASE("a slice has the length of its loan, and a user header") {
@@ -158,12 +158,12 @@ TEST_CASE("a loan's payload is left as it was, and its header is value-initialis
     const auto participant = domain.join();
     auto out = must(participant.publisher<unsigned char[], CloudHeader>("dirty"));
     {
-        auto loan = must(out.loan(16));
-        std::memset(loan.data(), 0xab, 16);
+        auto loan = must(out.loan(100));
+        std::memset(loan.data(), 0xab, 100);
         loan.header() = {99, 99};
     }
-    const auto loan = must(out.loan(16));
-    CHECK(loan[15] == 0xab);
+    const auto loan = must(out.loan(100));
+    CHECK(loan[99] == 0xab);
     CHECK(loan.header().time == 0);
     CHECK(loan.header().frame == 7);
 }

@@ -147,12 +147,12 @@ uint64_t poll_wait_set(iox_ws_t set, iox_notification_info_t* first) {
 }
 
 int main(int argc, char** argv) {
-    const struct Case* const lists[] = {runtime_cases, topic_cases, event_cases,
-                                        call_cases,    floe_cases,  linger_cases};
+    const struct Case* const lists[] = {runtime_cases, topic_cases, event_cases, call_cases,
+                                        floe_cases};
     const char* wanted = argc == 2 ? argv[1] : "";
     snprintf(run_name, sizeof run_name, "run%d", (int)getpid());
     for (size_t list = 0; list < sizeof lists / sizeof lists[0]; ++list) {
-        const bool is_floe_only = lists[list] == floe_cases || lists[list] == linger_cases;
+        const bool is_floe_only = lists[list] == floe_cases;
         const char* option = is_floe_only ? "--floe" : "--shared";
         for (const struct Case* one = lists[list]; one->name != NULL; ++one) {
             if (strcmp(wanted, option) == 0) puts(one->name);

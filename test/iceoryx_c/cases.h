@@ -13,13 +13,12 @@ struct Case {
 #define CASE(function) \
     { #function, function }
 
-/// Each list ends with an empty case. All but the last two hold for both libraries.
+/// Each list ends with an empty case. All but the last hold for both libraries.
 extern const struct Case runtime_cases[];
 extern const struct Case topic_cases[];
 extern const struct Case event_cases[];
 extern const struct Case call_cases[];
 extern const struct Case floe_cases[];
-extern const struct Case linger_cases[];
 
 _Noreturn void fail(const char* file, int line, const char* condition);
 /// Pauses for a millisecond. False once `*tries` says that the wait is a hang.

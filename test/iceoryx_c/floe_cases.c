@@ -1,12 +1,11 @@
 // Where the drop-in differs from iceoryx, or iceoryx aborts. Those named `fatal_` must abort.
 
-#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -24,7 +23,8 @@ static void bad_calls_fail_and_change_nothing(void) {
     iox_sub_release_chunk(sub, &foreign);
     CHECK(take(sub) == -1);
 
-    CHECK(iox_pub_loan_chunk(pub, &chunk, 4) == AllocationResult_SUCCESS);
+    CHECK(iox_pub_loan_aligned_chunk_with_user_header(pub, &chunk, 4, 4, 4, 4) ==
+          AllocationResult_SUCCESS);
     ((uint32_t*)chunk)[-1] = 1U << 30;
     iox_pub_publish_chunk(pub, chunk);
     publish(pub, 1);
@@ -356,21 +356,65 @@ static void a_source_that_circles_between_listeners_may_be_destroyed(void) {
           0);
 }
 
-static bool has_response_topic(void) {
-    char command[PATH_MAX + 64];
-    snprintf(command, sizeof command, "'%s' topics | grep -q /responses/",
-             getenv("TEST_SHM_INSPECT"));
-    return system(command) == 0;
-}
-
-static void inspected_server_lets_go_of_a_client_that_has_gone(void) {
+static void a_server_outlasts_more_clients_than_the_domain_has_entries(void) {
     start();
     iox_server_t server = make_server(NULL);
-    iox_client_t client = make_client(NULL);
-    CHECK(ask(client, 1) == ClientSendResult_SUCCESS && answer(server) == ServerSendResult_SUCCESS);
-    CHECK(has_response_topic());
-    iox_client_deinit(client);
-    EVENTUALLY(!has_response_topic());
+    for (uint32_t left = iox_cfg_max_publishers(); left != 0; --left) {
+        iox_client_t client = make_client(NULL);
+        CHECK(ask(client, 1) == ClientSendResult_SUCCESS);
+        CHECK(answer(server) == ServerSendResult_SUCCESS);
+        iox_client_deinit(client);
+    }
+}
+
+enum { visitors = 300 };
+
+static void* publish_once_each(void* unused) {
+    for (; received < visitors; ++received) {
+        iox_pub_t pub = make_waiting_pub();
+        publish(pub, received);
+        iox_pub_deinit(pub);
+    }
+    return unused;
+}
+
+static void a_publisher_waits_while_too_many_closed_ones_are_unread(void) {
+    start();
+    iox_sub_options_t blocking = sub_options();
+    blocking.queueFullPolicy = QueueFullPolicy_BLOCK_PRODUCER;
+    iox_sub_t sub = make_sub("e", &blocking);
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, publish_once_each, NULL) == 0);
+    EVENTUALLY(received == 257);
+    for (int value = 0; value < visitors; ++value) {
+        EVENTUALLY(iox_sub_has_chunks(sub));
+        CHECK(take(sub) == value);
+    }
+    CHECK(pthread_join(thread, NULL) == 0);
+}
+
+static long sleeps(void) {
+    struct rusage usage;
+    CHECK(getrusage(RUSAGE_SELF, &usage) == 0);
+    return usage.ru_nvcsw;
+}
+
+static void a_wait_polls_for_as_long_as_the_environment_says(void) {
+    setenv("FLOE_POLL_BEFORE_SLEEP_US", "60000000", 1);
+    start();
+    iox_ws_t set = make_wait_set();
+    iox_notification_info_t info = NULL;
+    uint64_t missed = 0;
+    const long before = sleeps();
+    for (int left = 10; left != 0; --left) {
+        CHECK(iox_ws_timed_wait(set, (struct timespec){0, 2000000}, &info, 1, &missed) == 0);
+    }
+    CHECK(sleeps() - before < 5);
+}
+
+static void fatal_for_a_polling_time_that_is_no_number(void) {
+    setenv("FLOE_POLL_BEFORE_SLEEP_US", "50us", 1);
+    start();
 }
 
 static void fatal_without_a_runtime(void) {
@@ -402,7 +446,10 @@ const struct Case floe_cases[] = {
     CASE(new_attachments_do_not_starve_an_old_one),
     CASE(real_time_detach_may_hold_a_mutex_that_the_next_callback_takes),
     CASE(a_source_that_circles_between_listeners_may_be_destroyed),
-    CASE(inspected_server_lets_go_of_a_client_that_has_gone),
+    CASE(a_server_outlasts_more_clients_than_the_domain_has_entries),
+    CASE(a_publisher_waits_while_too_many_closed_ones_are_unread),
+    CASE(a_wait_polls_for_as_long_as_the_environment_says),
+    CASE(fatal_for_a_polling_time_that_is_no_number),
     CASE(fatal_without_a_runtime),
     CASE(fatal_with_raw_options),
     CASE(fatal_for_a_second_server),

@@ -26,7 +26,6 @@ iceoryx_c_needed = {
     'cases.c',
     'event_cases.c',
     'floe_cases.c',
-    'linger_cases.c',
     'runtime_cases.c',
     'topic_cases.c',
     dependencies: iceoryx_c_original,
@@ -80,15 +79,3 @@ foreach name, entry : iceoryx_c_tests
     timeout: 300,
   )
 endforeach
-
-test(
-  'linger',
-  executable(
-    'iox-linger-test', 'linger_test.cpp',
-    link_whole: test_main,
-    kwargs: test_options + {'include_directories': [public_headers, private_headers, '..']},
-  ),
-  env: test_env,
-  protocol: 'tap',
-  suite: 'iceoryx_c',
-)

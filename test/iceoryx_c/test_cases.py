@@ -13,7 +13,8 @@ from support import PATIENCE, main, objects_of, setting
 FATAL = {
     "fatal_without_a_runtime": "call iox_runtime_init first",
     "fatal_with_raw_options": "call their iox_*_options_init first",
-    "fatal_for_a_second_server": "close the other one",
+    "fatal_for_a_second_server": "close that server",
+    "fatal_for_a_polling_time_that_is_no_number": "a whole number of microseconds",
 }
 
 
@@ -43,8 +44,6 @@ class OnFloe(DropInTest):
         self.env["FLOE_CONFIG"] = str(POOLS)
         if name.startswith("real_time_") and not may_run_in_real_time():
             self.skipTest("SCHED_FIFO needs root")
-        if name.startswith("inspected_") and not setting("SHM_INSPECT"):
-            self.skipTest("shm-inspect is not built")
         if name in FATAL:
             result = self.run_program(setting("CASES"), name, status=-signal.SIGABRT)
             self.assertIn(FATAL[name], result.stderr)

@@ -12,8 +12,10 @@ static void a_chunk_has_its_user_header_and_alignment(void) {
     for (uint32_t header_size = 0; header_size <= 40; header_size += 5) {
         for (uint32_t alignment = 1; alignment <= 512; alignment *= 2) {
             void* payload = NULL;
+            const uint32_t size =
+                header_size % 2 == 0 ? 3 : 100;  // The drop-in may copy the first.
             CHECK(iox_pub_loan_aligned_chunk_with_user_header(
-                      pub, &payload, 3, alignment, header_size, 1) == AllocationResult_SUCCESS);
+                      pub, &payload, size, alignment, header_size, 1) == AllocationResult_SUCCESS);
             iox_chunk_header_t* chunk = iox_chunk_header_from_user_payload(payload);
             for (uint32_t at = 0; at < header_size; ++at) {
                 ((uint8_t*)iox_chunk_header_to_user_header(chunk))[at] = 0xEE;
@@ -24,7 +26,8 @@ static void a_chunk_has_its_user_header_and_alignment(void) {
 
             const void* taken = NULL;
             CHECK(iox_sub_take_chunk(sub, &taken) == ChunkReceiveResult_SUCCESS);
-            CHECK(taken == payload && (uintptr_t)taken % alignment == 0);
+            CHECK((size == 3 || taken == payload) && (uintptr_t)taken % alignment == 0);
+            CHECK(((const uint8_t*)taken)[0] == 0xDD && ((const uint8_t*)taken)[2] == 0xDD);
             const iox_chunk_header_t* seen = iox_chunk_header_from_user_payload_const(taken);
             CHECK(iox_chunk_header_to_user_payload_const(seen) == taken);
             for (uint32_t at = 0; at < header_size; ++at) {
@@ -36,6 +39,29 @@ static void a_chunk_has_its_user_header_and_alignment(void) {
     CHECK(iox_chunk_header_from_user_payload(NULL) == NULL);
     iox_sub_deinit(sub);
     iox_pub_deinit(pub);
+}
+
+static void a_loan_may_have_exactly_the_size_of_the_largest_pool(void) {
+    start();
+    iox_pub_t pub = make_pub("e", NULL);
+    iox_sub_t sub = make_sub("e", NULL);
+    void* payload = NULL;
+    CHECK(iox_pub_loan_chunk(pub, &payload, 65536) == AllocationResult_SUCCESS);
+    ((uint8_t*)payload)[65535] = 7;
+    iox_pub_publish_chunk(pub, payload);
+    const void* taken = NULL;
+    CHECK(iox_sub_take_chunk(sub, &taken) == ChunkReceiveResult_SUCCESS);
+    CHECK(((const uint8_t*)taken)[65535] == 7);
+    CHECK(iox_pub_loan_aligned_chunk_with_user_header(pub, &payload, 65536 - 24, 8, 16, 8) ==
+          AllocationResult_SUCCESS);
+}
+
+static void chunks_of_several_publishers_come_in_the_order_of_their_publishing(void) {
+    start();
+    iox_pub_t pubs[] = {make_pub("e", NULL), make_pub("e", NULL), make_pub("e", NULL)};
+    iox_sub_t sub = make_sub("e", NULL);
+    for (int value = 0; value < 100; ++value) publish(pubs[value * 7 / 5 % 3], value);
+    for (int value = 0; value < 100; ++value) CHECK(take(sub) == value);
 }
 
 static void loans_are_checked_and_limited(void) {
@@ -256,6 +282,8 @@ static void a_blocking_subscriber_skips_a_publisher_that_will_not_wait(void) {
 
 const struct Case topic_cases[] = {
     CASE(a_chunk_has_its_user_header_and_alignment),
+    CASE(a_loan_may_have_exactly_the_size_of_the_largest_pool),
+    CASE(chunks_of_several_publishers_come_in_the_order_of_their_publishing),
     CASE(loans_are_checked_and_limited),
     CASE(an_empty_pool_fails_a_loan_until_chunks_return),
     CASE(a_full_queue_drops_its_oldest),

@@ -96,8 +96,8 @@ bool Cell::compare_exchange(std::uint64_t& expected, std::uint64_t value, std::m
     return word(index_).compare_exchange_strong(expected, value, translate(order), RL_INFO);
 }
 
-void full_fence() {
-    rl::atomic_thread_fence(rl::mo_seq_cst, RL_INFO);
+void thread_fence(std::memory_order order) {
+    rl::atomic_thread_fence(translate(order), RL_INFO);
 }
 
 std::uint64_t read_payload(std::size_t chunk) {

@@ -16,6 +16,7 @@ namespace floe::model {
 struct Sabotage {
     std::optional<detail::Fence> fence;
     bool pin = false;
+    bool second_look = false;  ///< That of `Merge`.
 };
 inline Sabotage sabotage;
 
@@ -37,7 +38,7 @@ private:
     std::size_t index_;
 };
 
-void full_fence();
+void thread_fence(std::memory_order order);
 
 /// Plain memory. Two accesses that nothing orders are a failure.
 std::uint64_t read_payload(std::size_t chunk);

@@ -2,14 +2,21 @@
 
 #include "platform/doorbell.hpp"
 
-namespace floe::detail {
+namespace floe::detail::backend {
 
-void Doorbell::wake() noexcept {
-    model::futex_wake(rings_.cell);
+const bool has_groups = true;
+
+void wake(Doorbell& bell) noexcept {
+    model::futex_wake(bell.wakeups.cell);
 }
 
-void Doorbell::sleep(u32 seen, Deadline /*deadline*/) noexcept {
-    model::futex_wait(rings_.cell, seen);
+void wake_group(Atomic<u32>& word, u32 /*mask*/) noexcept {
+    model::futex_wake(word.cell);
 }
 
-}  // namespace floe::detail
+void sleep(Doorbell& /*bell*/, Atomic<u32>& word, u32 seen, u32 /*mask*/,
+           Deadline /*deadline*/) noexcept {
+    model::futex_wait(word.cell, seen);
+}
+
+}  // namespace floe::detail::backend

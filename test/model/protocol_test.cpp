@@ -8,6 +8,7 @@ namespace floe::model {
 namespace {
 
 constexpr Sabotage no_pin{std::nullopt, true};
+constexpr Sabotage no_second_look{std::nullopt, false, true};
 
 constexpr Sabotage without(Fence fence) {
     return {fence, false};
@@ -84,7 +85,92 @@ struct Latecomer : Play {
     }
 };
 
+/// A publisher goes round the ring with small samples, while a subscriber copies them.
+template <bool Lossless, u64 Batch>
+struct Copies : Play {
+    static constexpr Delivery delivery{Lossless, least_ring_depth};
+    World world{1};
+
+    Copies() { world.link(0, 0, delivery); }
+    void act(unsigned role) override {
+        if (role == 0) Sender(world, 0).send_small(8 / Batch, Batch);
+        if (role == 1) Receiver(world, 0, delivery).poll(10);
+    }
+};
+
+/// A deeper subscriber brings a longer ring. Once the publisher has moved there, the old one
+/// becomes another channel's, while the first subscriber may still be reading it.
+template <bool ReadsLate>
+struct RingMove : Play {
+    World world{1};
+    const Channel channel = world.tables.channels[0];
+    const Block longer = world.make_ring(ring_length(2));
+    Sender owner{world, 0};
+    std::optional<Receiver> first;
+    Atomic<u32> is_reused;
+
+    RingMove() {
+        world.link(0, 0, lossless(4));
+        first.emplace(world, 0, lossless(4));
+        owner.send_small(2);
+    }
+    void act(unsigned role) override {
+        if (role == 0 && !ReadsLate) owner.send_small(2);
+        if (role == 1) {
+            for (int left = 1000; ReadsLate && left != 0 && is_reused.load(relaxed) == 0;) --left;
+            first->poll(8);
+        }
+        if (role != 2) return;
+        channel->rings[2].store(longer);
+        world.link(1, 0, lossless(8));
+        if (ReadsLate) owner.send_small(1);
+        Receiver(world, 1, lossless(8)).poll(2);
+        if (channel->level.load(acquire) == 1) return;
+        ChannelEntry& heir = *world.tables.channels[1].entry;
+        heir.rings[1].store(channel->rings[1].load());
+        Ring(world.tables.heap, heir).clear();
+        Sender(world, 1).send_small(2);
+        is_reused.store(1, relaxed);
+    }
+};
+
+/// The publisher of channel 1 starts after that of channel 0 has published.
+struct Succession : Play {
+    World world{1};
+    Atomic<u32> has_published;
+
+    Succession() {
+        world.share_one_topic();
+        world.link(0, 0, lossless(2));
+        world.link(0, 1, lossless(2));
+    }
+    void act(unsigned role) override {
+        if (role == 0) {
+            Sender(world, 0).send_small(1);
+            has_published.store(1, release);
+        }
+        if (role == 1 && has_published.load(acquire) != 0) Sender(world, 1).send_small(1);
+        if (role != 2) return;
+        Receiver feeds[] = {{world, 0, lossless(2), 0}, {world, 0, lossless(2), 1}};
+        Merge merge(Merge::Rule::oldest_first);
+        for (int look = 0; look < 20; ++look) {
+            const Receiver* chosen = nullptr;
+            merge.begin();
+            for (Receiver& feed : feeds) {
+                if (u64 ticket = 0; feed.cursor().peek(ticket) == Cursor::Sight::sample &&
+                                    merge.offer(feed.cursor(), ticket)) {
+                    chosen = &feed;
+                }
+            }
+            if (chosen != nullptr && (merge.end() || sabotage.second_look)) {
+                return expect(chosen == &feeds[0]);
+            }
+        }
+    }
+};
+
 /// A subscriber sleeps for each of two samples.
+template <bool InGroup>
 struct Sleeper : Play {
     World world{4};
 
@@ -93,8 +179,8 @@ struct Sleeper : Play {
         if (role == 0) Sender(world, 0).send(2);
         if (role == 1) {
             Receiver receiver(world, 0, lossless(2));
-            receiver.take_asleep();
-            receiver.take_asleep();
+            receiver.take_asleep(InGroup);
+            receiver.take_asleep(InGroup);
         }
     }
 };
@@ -110,24 +196,24 @@ struct InWaitSet : Play {
     }
     void act(unsigned role) override {
         if (role == 0 && Refused) {
-            link_up(tables, tables.channels[0], tables.subscribers[0], LinkKind::wrong_type, 0);
+            link_up(tables, tables.channels[0], tables.subscriptions[0], LinkKind::wrong_type, 0);
         } else if (role == 0) {
             if (!LinkedFirst) world.link(0, 0, lossless(2));
             Sender(world, 0).send(1);
         }
         if (role != 1) return;
-        const Subscription source = tables.subscribers[0];
-        SubscriptionEntry& set = *tables.subscribers[1].entry;
+        const Subscription source = tables.subscriptions[0];
+        SubscriptionEntry& set = *tables.subscriptions[1].entry;
         set_route(source, Route(1, 5));
         Agenda agenda;
         agenda.add(5);
         bool found = false;
         while (!found) {
-            const u32 seen = set.bell.read();
+            const u32 seen = wakeups_of(set.bell);
             agenda.scan(
                 set, [&](u32) { return has_unread(tables, source); },
                 [&](u32) { arm_links(tables, source); }, [&](u32) { found = true; });
-            if (!found) set.bell.wait(seen, never);
+            if (!found) wait(set.bell, seen, never);
         }
         expect(Refused || Receiver(world, 0, lossless(2)).take());
     }
@@ -140,15 +226,16 @@ struct Watcher : Play {
 
     void act(unsigned role) override {
         if (role == 0) {
-            channel.slot->tenancy.move(channel.tenancy, Phase::closed);
+            channel.row->tenancy.move(channel.tenancy, Phase::closed);
             announce(world.tables);
         }
         if (role != 1) return;
-        const Subscription watcher = world.tables.subscribers[0];
-        world.tables.subscribers.label(0, discovery_address.hash());
+        const Subscription watcher = world.tables.subscriptions[0];
+        world.tables.subscriptions.set_label(0, discovery_address.label());
         fence(Fence::watch);
-        for (u32 seen = 0; seen = watcher->bell.read(), channel.slot->tenancy.load().is_open();) {
-            watcher->bell.wait(seen, never);
+        for (u32 seen = 0;
+             seen = wakeups_of(watcher->bell), channel.row->tenancy.load().is_open();) {
+            wait(watcher->bell, seen, never);
         }
     }
 };
@@ -176,8 +263,26 @@ TEST_CASE("a latecomer never starts at a sample that a sweep has passed") {
     check<Latecomer<true>>({without(Fence::attach), without(Fence::survey)});
 }
 
+TEST_CASE("a small sample is copied whole, or not at all") {
+    check<Copies<false, 1>>({without(Fence::copied)});
+    check<Copies<false, 4>>({without(Fence::overwrite), without(Fence::copied)});
+    check<Copies<true, 2>>({});
+}
+
+TEST_CASE(
+    "a subscriber follows its publisher to a longer ring, and reads nothing of the old one's "
+    "heir") {
+    check<RingMove<false>>({});
+    check<RingMove<true>>({without(Fence::copied)});
+}
+
+TEST_CASE("of two publishes, one after the other, the later is never taken first") {
+    check<Succession>({no_second_look});
+}
+
 TEST_CASE("no wake-up is lost") {
-    check<Sleeper>({without(Fence::arm), without(Fence::publish)});
+    check<Sleeper<false>>({without(Fence::arm), without(Fence::publish)});
+    check<Sleeper<true>>({without(Fence::arm), without(Fence::publish)});
 }
 
 TEST_CASE("a wait set misses no sample") {

@@ -6,6 +6,7 @@
 
 #include "protocol/cursor.hpp"
 #include "protocol/links.hpp"
+#include "protocol/order.hpp"
 #include "protocol/readiness.hpp"
 #include "protocol/sleep.hpp"
 #include "reclaim/chunk_cache.hpp"
@@ -14,23 +15,43 @@ namespace floe::model {
 
 using namespace detail;
 
-/// Two open channels, two open subscribers that are not linked yet, and one pool.
+/// Two open channels on two topics, two open subscribers that are not linked yet, and one pool.
 class World {
 public:
     static constexpr u32 count = 2;
+    static constexpr u32 small_bytes = 2 * sizeof(u64);  ///< Of a small sample.
 
     explicit World(u32 chunks, u32 history = 0)
-        : tables{table(channels_, sizeof channels_.blocks[0]),
-                 table(subscribers_, sizeof subscribers_.blocks[0])},
+        : tables{table(channels_), table(subscriptions_), {&memory_, 0}, count, count},
           pool(0, Geometry({64, chunks}), record_, std::make_unique<SharedObject>(headers_)) {
         for (u32 index = 0; index < chunks; ++index) ::new (&pool.header(index)) ChunkHeader;
         record_.issued.store(chunks, relaxed);
         tables.channels[0]->history.store(history, relaxed);
+        tables.channels.for_each([this](const Channel& one) {
+            one->endpoint.topic.store(allocate(sizeof(TopicRecord)));
+            one->backlinks.pages[0].store(allocate(count * sizeof(Backlink)));
+            one->slot_bytes.store(slot_bytes, relaxed);
+            one->first.store(1, relaxed);
+            one->head.store(1, relaxed);
+            one->level.store(1, relaxed);
+            one->rings[1].store(make_ring(ring_length(1)));
+        });
+        tables.subscriptions.for_each([this](const Subscription& one) {
+            one->links.pages[0].store(allocate(count * sizeof(Link)));
+            one->pins.store(allocate(sizeof(Stamp)));
+        });
+    }
+
+    /// A block that no channel has yet.
+    Block make_ring(u32 length) { return allocate(length * slot_bytes); }
+
+    void share_one_topic() const {
+        tables.channels[1]->endpoint.topic.store(tables.channels[0]->endpoint.topic.load());
     }
 
     /// Links subscriber `index` to a channel, as the holder of the registry mutex does.
     void link(u32 index, u32 channel, Delivery delivery, u32 history = 0) const {
-        const Subscription subscription = tables.subscribers[index];
+        const Subscription subscription = tables.subscriptions[index];
         subscription->depth.store(delivery.depth, release);
         subscription->lossless.store(delivery.lossless ? 1 : 0, release);
         subscription->pin_count.store(1, release);
@@ -39,31 +60,37 @@ public:
     }
 
 private:
-    template <class Entry, class Follower>
+    static constexpr u32 slot_bytes = sizeof(RingSlot) + small_bytes;
+
+    template <class Entry>
     struct Rows {
-        struct Block {
-            Entry entry;
-            Follower followers[count];
-        } blocks[count];
-        Slot slots[count];
+        Entry entries[count];
+        Row rows[count];
         Atomic<u64> tags;
         Atomic<u32> used;
     };
 
-    template <class Entry, class Follower>
-    Table<Entry> table(Rows<Entry, Follower>& rows, u64 entry_bytes) {
-        for (u32 index = 0; index < count; ++index) {
-            const auto offset = reinterpret_cast<std::byte*>(&rows.blocks[index]) - memory_.data();
-            rows.slots[index].place.store(static_cast<u32>(offset) / entry_alignment, relaxed);
-            rows.slots[index].tenancy.open(Tenancy().successor(0));
-        }
-        rows.used.store(count, relaxed);
-        return {&memory_, rows.slots, &rows.tags, &rows.used, count, count, entry_bytes, 0};
+    template <class Entry>
+    static Table<Entry> table(Rows<Entry>& all) {
+        for (Row& row : all.rows) row.tenancy.store(Tenancy().successor(0));
+        all.used.store(count, relaxed);
+        return {all.rows, &all.tags, all.entries, &all.used, count};
     }
 
-    Rows<ChannelEntry, Atomic<u64>> channels_;
-    Rows<SubscriptionEntry, Link> subscribers_;
-    SharedObject memory_{&channels_};
+    /// All that lies in these blocks consists of words.
+    Block allocate(u32 bytes) {
+        const Block block(heap_used_, bytes);
+        std::uninitialized_default_construct_n(reinterpret_cast<Atomic<u64>*>(heap_ + heap_used_),
+                                               bytes / sizeof(u64));
+        heap_used_ = block.end();
+        return block;
+    }
+
+    Rows<ChannelEntry> channels_;
+    Rows<SubscriptionEntry> subscriptions_;
+    alignas(granule) std::byte heap_[32 * granule];
+    u64 heap_used_ = 0;
+    SharedObject memory_{heap_};
     PoolRecord record_;
     alignas(ChunkHeader) std::byte headers_[8 * sizeof(ChunkHeader)];
 
@@ -81,7 +108,7 @@ class Sender {
 public:
     Sender(const World& world, u32 channel)
         : world_(world),
-          writer_(world.tables, world.tables.channels[channel]),
+          writer_(*Writer::open(world.tables, world.tables.channels[channel], World::small_bytes)),
           cache_(world.tables, world.pool) {}
 
     /// Publishes up to `samples`, fewer if it is held back or finds no chunk.
@@ -91,8 +118,25 @@ public:
             u32 chunk = 0;
             if (!writer_.is_below_limit() || !loan(chunk, may_evict)) continue;
             write_payload(chunk, payload_of(writer_.channel().index, writer_.head()));
-            cache_.commit(writer_, chunk, 8);
+            writer_.draw_ticket();
+            cache_.commit(writer_, chunk, 8, 0);
             cache_.hand_over(writer_);
+        }
+    }
+
+    /// The same through the ring, `batch` at a time.
+    void send_small(int samples, u64 batch = 1) {
+        for (; samples > 0; --samples) {
+            if (!writer_.has_room()) writer_.refresh();
+            if (!writer_.is_below_limit()) continue;
+            writer_.draw_ticket();
+            for (u64 left = std::min(batch, writer_.room()); left != 0; --left) {
+                const u64 value = payload_of(writer_.channel().index, writer_.head());
+                const u64 words[] = {value, value};
+                writer_.commit(reinterpret_cast<const std::byte*>(words), sizeof words,
+                               sizeof words, 0);
+            }
+            writer_.wake();
         }
     }
 
@@ -117,29 +161,34 @@ private:
 
 class Receiver {
 public:
-    Receiver(const World& world, u32 index, Delivery delivery, u32 link = 0)
-        : entry_(*world.tables.subscribers[index].entry), lossless_(delivery.lossless) {
+    Receiver(const World& world, u32 index, Delivery delivery, u32 link_index = 0)
+        : tables_(world.tables), subscription_(tables_.subscriptions[index]) {
+        Link& link = *tables_.heap.element(subscription_->links, link_index);
         LinkView view;
-        expect(view.read(entry_.links()[link]));
+        expect(view.read(link));
         channel_ = view.state.channel();
-        cursor_ = Cursor(world.tables.channels[channel_], entry_.links()[link], view, delivery);
+        cursor_ = Cursor(tables_.channels[channel_], link, view, delivery, 0);
+        catch_up();
     }
+
+    Cursor& cursor() { return cursor_; }
 
     /// Takes a sample if there is one, checks it and releases it.
     bool take() {
-        Descriptor next(0);
-        const Cursor::Sight sight = cursor_.look(next);
+        SlotView slot;
+        const Cursor::Sight sight = read(cursor_, slot);
         if (sight == Cursor::Sight::nothing) return false;
-        if (Cursor::Backlog backlog{}; sight == Cursor::Sight::behind) {
-            expect(!lossless_ && cursor_.measure(backlog));
-            cursor_.skip(backlog.skipped);
-            return false;
-        }
+        if (sight == Cursor::Sight::stale || cursor_.is_overrun()) return catch_up() && take();
         const u64 sequence = cursor_.position();
-        Atomic<u64>& pin = sabotage.pin ? unseen_pin_ : entry_.pins[0];
+        if (slot.content.is_in_slot()) {
+            cursor_.pass();
+            return true;
+        }
+        auto& pin = sabotage.pin ? unseen_pin_
+                                 : *tables_.heap.find<Atomic<u64>>(subscription_->pins.load());
         if (!cursor_.hold(pin)) return false;
-        cursor_.pass(1);
-        expect(read_payload(next.chunk().index()) == payload_of(channel_, sequence));
+        cursor_.pass();
+        expect(read_payload(slot.content.chunk().index()) == payload_of(channel_, sequence));
         pin.store(0, release);
         return true;
     }
@@ -147,8 +196,13 @@ public:
     /// Reads up to two samples with no pin, as a batch does.
     void read_ahead() {
         u64 count = 0;
-        for (ChunkRef chunk; count < 2 && (chunk = cursor_.peek(count)).bits() != 0; ++count) {
-            expect(read_payload(chunk.index()) == payload_of(channel_, cursor_.position() + count));
+        SlotView slot;
+        for (Cursor ahead = cursor_; count < 2 && read(ahead, slot) == Cursor::Sight::sample;
+             ahead.step(), ++count) {
+            if (slot.content.is_in_slot()) continue;
+            if (!ahead.is_lossless()) break;
+            expect(read_payload(slot.content.chunk().index()) ==
+                   payload_of(channel_, ahead.position()));
         }
         if (count != 0) cursor_.pass(count);
     }
@@ -159,14 +213,37 @@ public:
         }
     }
 
-    void take_asleep() {
+    void take_asleep(bool in_group = false) {
+        const auto sleep = [&](u32 seen) {
+            if (in_group)
+                return wait_in_group(subscription_, tables_.channels[channel_], seen, never);
+            wait(subscription_->bell, seen, never);
+        };
         sleep_until(
-            entry_.bell, never, [this] { cursor_.arm(); }, [this] { return take(); });
+            subscription_->bell, never, [this] { cursor_.arm(); }, [this] { return take(); },
+            sleep);
     }
 
 private:
-    SubscriptionEntry& entry_;
-    bool lossless_;
+    /// Checks a small sample at once.
+    Cursor::Sight read(const Cursor& cursor, SlotView& slot) const {
+        u64 words[2] = {};
+        const Cursor::Sight sight = cursor.read(slot, reinterpret_cast<std::byte*>(words));
+        if (sight == Cursor::Sight::sample && slot.content.is_in_slot()) {
+            expect(words[0] == payload_of(channel_, cursor.position()) && words[1] == words[0]);
+        }
+        return sight;
+    }
+
+    bool catch_up() {
+        u64 skipped = 0;
+        const Cursor::Recovery recovery = cursor_.catch_up(tables_.heap, skipped);
+        expect(recovery != Cursor::Recovery::no_ring && (skipped == 0 || !cursor_.is_lossless()));
+        return recovery == Cursor::Recovery::moved;
+    }
+
+    const Tables& tables_;
+    Subscription subscription_;
     u32 channel_ = 0;
     Cursor cursor_;
     Atomic<u64> unseen_pin_;

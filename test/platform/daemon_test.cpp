@@ -152,7 +152,7 @@ TEST_CASE("a participant has two descriptors, and one for each pool that it has 
     const std::size_t before = open_descriptors();
     const auto self = domain.join();
     CHECK(open_descriptors() == before + 2);
-    CHECK((carries(self, 1) && carries(self, 2) && carries(self, 5000)));
+    CHECK((carries(self, 1) && carries(self, 100) && carries(self, 5000)));
     CHECK(open_descriptors() == before + 4);
     auto set = must(self.wait_set());
     must(set.descriptor());
@@ -215,7 +215,7 @@ TEST_CASE("in another root a member still learns of a real deletion, and of lost
     const Steps steps;
     Child daemon([&] {
         const auto self = domain.join();
-        auto out = self.publisher<int>("t").value();
+        auto out = self.publisher<Large>("t").value();
         verify(chroot(jail.path.c_str()) == 0);
         if (closes) {
             close_from(3);

@@ -26,14 +26,14 @@ void leave_files(const TestDomain& domain) {
 void check_restart(const TestDomain& domain) {
     const auto participant = must(Participant::join("p", domain.options));
     REQUIRE(must(participant.snapshot()).participants.size() == 1);
-    REQUIRE(count_loanable(participant, 64) == 4);
+    REQUIRE(count_loanable(participant, 128) == 4);
     REQUIRE(count_loanable(participant, 256) == 4);
 }
 
 }  // namespace
 
 TEST_CASE("members keep talking when their files are deleted, and are told of the split") {
-    TestDomain domain(pools({{64, 4}, {256, 4}}, 5ms));
+    TestDomain domain(pools({{128, 4}, {256, 4}}, 5ms));
     const bool registry_only = GENERATE(false, true);
     std::mutex mutex;
     std::string warning;
@@ -43,8 +43,8 @@ TEST_CASE("members keep talking when their files are deleted, and are told of th
     };
     const auto old = domain.join();
     domain.options.log = nullptr;
-    auto out = must(old.publisher<int>("t"));
-    auto in = must(domain.join().subscriber<int>("t", lossless(2)));
+    auto out = must(old.publisher<Large>("t"));
+    auto in = must(domain.join().subscriber<Large>("t", lossless(2)));
     must(out.publish(7));
     const auto held = must(in.take());
 
@@ -56,7 +56,7 @@ TEST_CASE("members keep talking when their files are deleted, and are told of th
         return warning.find("RemoveIPC") != std::string::npos;
     }));
     expect_error(old.health(), Errc::domain_deleted, {domain.name(), "restart"});
-    expect_error(old.publisher<int>("u"), Errc::domain_deleted);
+    expect_error(old.publisher<Large>("u"), Errc::domain_deleted);
 
     check_restart(domain);
     for (int value = 0; value < 20; ++value) {
@@ -67,7 +67,7 @@ TEST_CASE("members keep talking when their files are deleted, and are told of th
 }
 
 TEST_CASE("members of a deleted domain leave its successor alone when they go") {
-    const TestDomain domain(pools({{64, 4}}));
+    const TestDomain domain(pools({{128, 4}}));
     std::optional old = domain.join();
     for (const std::string& path : domain.files()) std::remove(path.c_str());
     const auto successor = domain.join();
@@ -81,7 +81,7 @@ TEST_CASE("no subset of leftover files, of any length or content, blocks a resta
     std::mt19937 random(1);
     for (int round = 0; round < 150; ++round) {
         CAPTURE(round);
-        const TestDomain domain(pools({{64, 4}, {256, 4}}));
+        const TestDomain domain(pools({{128, 4}, {256, 4}}));
         leave_files(domain);
         for (const std::string& path : domain.files()) {
             const off_t lengths[] = {0, 1, 8, 63, 100, 400, 4096, 70'000, 1 << 20};
@@ -102,7 +102,7 @@ TEST_CASE("no subset of leftover files, of any length or content, blocks a resta
 }
 
 TEST_CASE("a live domain of another layout, libc or word size is refused with both named") {
-    const TestDomain domain(pools({{64, 4}, {256, 4}}));
+    const TestDomain domain(pools({{128, 4}, {256, 4}}));
     const int difference = GENERATE(0, 1, 2);
     const Steps steps;
     Child foreign([&] {

@@ -68,8 +68,9 @@ TEST_CASE("a full /dev/shm gives out_of_memory with the bytes needed, and then w
         auto in = must(participant.subscriber<char[]>("t", lossless(1)));
         hog.emplace();
         expect_error(out.loan(1 << 20), Errc::out_of_memory, {"1052672 bytes", "--shm-size"});
-        expect_error(participant.publisher<int>("u"), Errc::out_of_memory, {"more bytes"});
-        expect_error(participant.subscriber<int>("u", lossless(1)), Errc::out_of_memory);
+        expect_error(participant.publisher<int>("u", with_history(max_depth)), Errc::out_of_memory,
+                     {"more bytes"});
+        expect_error(participant.subscriber<char[]>("t", lossless(max_depth)), Errc::out_of_memory);
         CHECK(must(inspect(domain.name())).participants.size() == 1);
         CHECK(Participant::join("p", domain.options).has_value());
         hog.reset();
@@ -102,7 +103,8 @@ TEST_CASE("mlockall commits no unused pool") {
         auto in = self.subscriber<int>("t", lossless(1)).value();
         self.publisher<int>("t").value().publish(1).value();
         if (!before) verify(mlockall(MCL_CURRENT) == 0);
-        verify(*in.take().value() == 1 && domain.resident_bytes() < 1'000'000);
+        // The registry's tables are locked whole.
+        verify(*in.take().value() == 1 && domain.resident_bytes() < 5'000'000);
     });
     CHECK(realtime.succeeds());
 }

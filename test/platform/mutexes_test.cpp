@@ -31,16 +31,17 @@ void await_its_wait(const Child& waiter) {
 
 TEST_CASE("a process that had to wait for its first mutex gives it up when it dies") {
     SKIP_IF_EMULATED();
-    const Shared<RobustMutex> mutex;
-    REQUIRE((mutex->create() == 0 && holds(mutex->try_lock())));
+    const Shared<detail::SharedMutex> memory;
+    RobustMutex mutex(*memory);
+    REQUIRE((mutex.create() == 0 && holds(mutex.try_lock())));
     const Steps steps;
-    Child waiter = locker(*mutex, steps);
+    Child waiter = locker(mutex, steps);
     await_its_wait(waiter);
-    mutex->unlock();
+    mutex.unlock();
     steps.await(1);
     waiter.kill();
-    REQUIRE(mutex->try_lock() == RobustMutex::Outcome::owner_died);
-    mutex->unlock();
+    REQUIRE(mutex.try_lock() == RobustMutex::Outcome::owner_died);
+    mutex.unlock();
 }
 
 TEST_CASE("a dead holder's mutex goes to its waiter or to a newcomer, and never to both") {
@@ -48,21 +49,22 @@ TEST_CASE("a dead holder's mutex goes to its waiter or to a newcomer, and never 
     // On one core the newcomer tries before the waiter that the kernel has woken runs.
     keep_to_one_core();
     for (int round = 0; round < 20; ++round) {
-        const Shared<RobustMutex> mutex;
-        REQUIRE(mutex->create() == 0);
+        const Shared<detail::SharedMutex> memory;
+        RobustMutex mutex(*memory);
+        REQUIRE(mutex.create() == 0);
         const Steps first;
         const Steps second;
-        Child holder = locker(*mutex, first);
+        Child holder = locker(mutex, first);
         first.await(1);
-        const Child waiter = locker(*mutex, second);
+        const Child waiter = locker(mutex, second);
         await_its_wait(waiter);
         const sched_param none{};
         REQUIRE(syscall(SYS_sched_setscheduler, waiter.pid(), SCHED_IDLE, &none) == 0);
         holder.kill();
-        if (holds(mutex->try_lock())) {
+        if (holds(mutex.try_lock())) {
             await_its_wait(waiter);
             REQUIRE_FALSE(second.has_reached(1));
-            mutex->unlock();
+            mutex.unlock();
         }
         second.await(1);
     }

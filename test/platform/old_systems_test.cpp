@@ -75,10 +75,10 @@ struct HeldRegistry {
     Steps steps;
     Child holder{[this] {
         const Insides insides(domain);
-        verify(holds(insides->header().mutex.try_lock()));
+        verify(holds(insides.mutex().try_lock()));
         steps.reach(1);
         steps.await(2);
-        insides->header().mutex.unlock();
+        insides.mutex().unlock();
     }};
 };
 
@@ -92,7 +92,7 @@ TEST_CASE("on every system a wait for a mutex lasts until its deadline") {
     CHECK(Child([&] {
               become(system);
               const detail::Deadline deadline = detail::deadline_after(30ms);
-              verify(Insides(held.domain)->header().mutex.lock(deadline) ==
+              verify(Insides(held.domain).mutex().lock(deadline) ==
                      detail::RobustMutex::Outcome::busy);
               verify(detail::has_passed(deadline));
           }).succeeds());

@@ -14,10 +14,10 @@
 namespace floe::test {
 
 TEST_CASE("a stopped process shows as unresponsive, keeps its samples, and resumes") {
-    const TestDomain domain(pools({{64, 6}}, 5ms));
+    const TestDomain domain(pools({{128, 6}}, 5ms));
     const Steps steps;
     Child debugged([&] {
-        auto in = domain.join("debugged").subscriber<int>("t", keep_latest(2)).value();
+        auto in = domain.join("debugged").subscriber<Large>("t", keep_latest(2)).value();
         steps.reach(1);
         const auto held = in.take(patience).value();
         steps.reach(2);
@@ -26,7 +26,7 @@ TEST_CASE("a stopped process shows as unresponsive, keeps its samples, and resum
     });
     steps.await(1);
     const auto observer = domain.join();
-    auto out = must(observer.publisher<int>("t"));
+    auto out = must(observer.publisher<Large>("t"));
     must(out.publish(0));
     steps.await(2);
     debugged.stop();
@@ -43,19 +43,19 @@ TEST_CASE("a stopped process shows as unresponsive, keeps its samples, and resum
 }
 
 TEST_CASE("a blocked publisher is released when its lossless subscriber closes or is killed") {
-    const QuietDomain domain(pools({{64, 6}}));
+    const QuietDomain domain(pools({{128, 6}}));
     const bool killed = GENERATE(false, true);
     const Steps steps;
     const auto keeper = domain.join();
     Child laggard([&] {
-        std::optional in = domain.join().subscriber<int>("t", lossless(1)).value();
+        std::optional in = domain.join().subscriber<Large>("t", lossless(1)).value();
         steps.reach(1);
         steps.await(3);
         in.reset();
     });
     steps.await(1);
     Child blocked([&] {
-        auto out = domain.join().publisher<int>("t", blocking_for(forever)).value();
+        auto out = domain.join().publisher<Large>("t", blocking_for(forever)).value();
         out.publish(0).value();
         steps.reach(2);
         out.publish(1).value();
@@ -68,10 +68,10 @@ TEST_CASE("a blocked publisher is released when its lossless subscriber closes o
 }
 
 TEST_CASE("a publisher that may not wait is held back by no number of dead subscribers") {
-    const QuietDomain domain(pools({{64, 6}}));
-    auto out = must(domain.join().publisher<int>("t", blocking_for(0ms)));
+    const QuietDomain domain(pools({{128, 6}}));
+    auto out = must(domain.join().publisher<Large>("t", blocking_for(0ms)));
     const auto subscribe = [&] {
-        const auto in = domain.join().subscriber<int>("t", lossless(1)).value();
+        const auto in = domain.join().subscriber<Large>("t", lossless(1)).value();
         sleep_until_killed();
     };
     {
@@ -84,12 +84,12 @@ TEST_CASE("a publisher that may not wait is held back by no number of dead subsc
 
 TEST_CASE("a subscriber restarted 1,000 times with samples queued and held fails no loan") {
     SKIP_UNLESS(!emulated, "qemu-user forks too slowly");
-    const QuietDomain domain(pools({{64, 8}}));
-    auto out = must(domain.join().publisher<int>("t"));
+    const QuietDomain domain(pools({{128, 8}}));
+    auto out = must(domain.join().publisher<Large>("t"));
     for (int life = 0; life < 1000; ++life) {
         const Steps steps;
         const Child doomed([&] {
-            auto in = domain.join().subscriber<int>("t", {life % 2 == 0, 5}).value();
+            auto in = domain.join().subscriber<Large>("t", {life % 2 == 0, 5}).value();
             steps.reach(1);
             const auto held = std::pair(in.take(patience).value(), in.take(patience).value());
             steps.reach(2);
@@ -99,16 +99,16 @@ TEST_CASE("a subscriber restarted 1,000 times with samples queued and held fails
         publish_range(out, 0, 5);
         steps.await(2);
     }
-    CHECK(count_loanable(domain.join(), 64) == 8);
+    CHECK(count_loanable(domain.join(), 128) == 8);
 }
 
 TEST_CASE("a stalled keep_latest subscriber fails no loan, on its own topic or another") {
-    const TestDomain domain(pools({{64, 8}}));
+    const TestDomain domain(pools({{128, 8}}));
     const auto participant = domain.join();
-    auto stalled = must(participant.subscriber<int>("t", keep_latest(1024)));
-    auto own = must(participant.publisher<int>("t"));
-    auto other = must(participant.publisher<int>("other"));
-    auto strict = must(participant.subscriber<int>("other", lossless(4)));
+    auto stalled = must(participant.subscriber<Large>("t", keep_latest(1024)));
+    auto own = must(participant.publisher<Large>("t"));
+    auto other = must(participant.publisher<Large>("other"));
+    auto strict = must(participant.subscriber<Large>("other", lossless(4)));
     for (int round = 0; round < 200; ++round) {
         publish_range(own, 10 * round, 10 * round + 10);
         publish_range(other, 0, 4);
@@ -121,7 +121,7 @@ TEST_CASE("a stalled keep_latest subscriber fails no loan, on its own topic or a
 TEST_CASE("64 processes that join at once land in one domain, also as its last member leaves") {
     constexpr int crowd = 64;
     const bool someone_leaves = GENERATE(false, true, true, true);
-    const QuietDomain domain(pools({{64, 8}}));
+    const QuietDomain domain(pools({{128, 8}}));
     const Shared<std::atomic<int>> joined;
     const Steps steps;
     int gun[2];
@@ -161,10 +161,10 @@ TEST_CASE("64 processes that join at once land in one domain, also as its last m
 }
 
 TEST_CASE("fork, system and a child's exit leave the parent's endpoints intact") {
-    const TestDomain domain(pools({{64, 8}}));
+    const TestDomain domain(pools({{128, 8}}));
     std::optional participant = domain.join("parent");
-    std::optional out = must(participant->publisher<int>("t"));
-    std::optional in = must(participant->subscriber<int>("t", lossless(4)));
+    std::optional out = must(participant->publisher<Large>("t"));
+    std::optional in = must(participant->subscriber<Large>("t", lossless(4)));
     publish_range(*out, 0, 2);
     auto held = must(in->take());
     auto loan = must(out->loan());
@@ -174,13 +174,13 @@ TEST_CASE("fork, system and a child's exit leave the parent's endpoints intact")
         verify_error(out->publish(std::move(loan)), Errc::forked);
         verify_error(in->take(), Errc::forked);
         verify_error(in->take(patience), Errc::forked);
-        verify_error(participant->publisher<int>("u"), Errc::forked);
+        verify_error(participant->publisher<Large>("u"), Errc::forked);
         held.reset();
         loan.reset();  // NOLINT(bugprone-use-after-move): a failed publish leaves the loan.
         in.reset();
         out.reset();
         participant.reset();
-        domain.join("child").publisher<int>("t").value().publish(2).value();
+        domain.join("child").publisher<Large>("t").value().publish(2).value();
         if (!sanitized) std::exit(0);  // A sanitizer would call the inherited handles leaks.
     });
     CHECK(child.succeeds());
@@ -188,7 +188,7 @@ TEST_CASE("fork, system and a child's exit leave the parent's endpoints intact")
 
     const std::vector<int> values = take_all(*in);
     CHECK(std::multiset<int>(values.begin(), values.end()) == std::multiset<int>{1, 2});
-    CHECK(count_loanable(*participant, 64) == 6);
+    CHECK(count_loanable(*participant, 128) == 6);
     *loan = 3;
     must(out->publish(std::move(loan)));
     CHECK(take_all(*in) == range(3, 4));
@@ -197,13 +197,13 @@ TEST_CASE("fork, system and a child's exit leave the parent's endpoints intact")
 
 TEST_CASE("a forked child that lives on does not keep its dead parent alive") {
     SKIP_UNLESS(!emulated, "qemu-user ignores MADV_DONTFORK");
-    const TestDomain domain(pools({{64, 2}}));
+    const TestDomain domain(pools({{128, 2}}));
     const auto survivor = domain.join();
     const Steps steps;
     int leash[2];
     REQUIRE(pipe(leash) == 0);
     Child parent([&] {
-        auto out = domain.join("parent").publisher<int>("t").value();
+        auto out = domain.join("parent").publisher<Large>("t").value();
         const auto loan = out.loan().value();
         if (fork() == 0) {
             char none = 0;
@@ -215,7 +215,7 @@ TEST_CASE("a forked child that lives on does not keep its dead parent alive") {
     });
     steps.await(1);
     parent.kill();
-    CHECK(count_loanable(survivor, 64) == 2);
+    CHECK(count_loanable(survivor, 128) == 2);
     close(leash[0]);
     close(leash[1]);
 }
@@ -233,9 +233,9 @@ TEST_CASE("running out of descriptors is a clean error at every step") {
             const auto use = [&]() -> Result<void> {
                 const auto self = Participant::join("p", domain.options);
                 if (!self) return self.error();
-                auto in = self->subscriber<int>("t", lossless(1));
+                auto in = self->subscriber<Large>("t", lossless(1));
                 if (!in) return in.error();
-                auto out = self->publisher<int>("t");
+                auto out = self->publisher<Large>("t");
                 if (!out) return out.error();
                 out->publish(1).value();
                 verify(*in->take().value() == 1);
@@ -259,10 +259,10 @@ TEST_CASE("running out of descriptors is a clean error at every step") {
 }
 
 TEST_CASE("a publisher whose descriptors were closed still sees a subscriber that comes later") {
-    const TestDomain domain(pools({{64, 4}}));
+    const TestDomain domain(pools({{128, 4}}));
     const Steps steps;
     Child careless([&] {
-        auto out = domain.join().publisher<int>("t", blocking_for(patience)).value();
+        auto out = domain.join().publisher<Large>("t", blocking_for(patience)).value();
         out.publish(-1).value();
         for (int descriptor = 3; descriptor < 1024; ++descriptor) close(descriptor);
         steps.reach(1);
@@ -271,7 +271,7 @@ TEST_CASE("a publisher whose descriptors were closed still sees a subscriber tha
         _exit(0);
     });
     steps.await(1);
-    auto in = must(domain.join().subscriber<int>("t", lossless(2)));
+    auto in = must(domain.join().subscriber<Large>("t", lossless(2)));
     steps.reach(2);
     for (int value = 0; value < 50; ++value) REQUIRE(*must(in.take(patience)) == value);
     CHECK(careless.succeeds());
@@ -281,9 +281,9 @@ TEST_CASE("a publisher whose descriptors were closed still sees a subscriber tha
 TEST_CASE("signals neither shorten nor lengthen a wait") {
     const TestDomain domain;
     const auto participant = domain.join();
-    auto silent = must(participant.subscriber<int>("silent", lossless(1)));
-    const auto full = must(participant.subscriber<int>("t", lossless(1)));
-    auto out = must(participant.publisher<int>("t", blocking_for(50ms)));
+    auto silent = must(participant.subscriber<Large>("silent", lossless(1)));
+    const auto full = must(participant.subscriber<Large>("t", lossless(1)));
+    auto out = must(participant.publisher<Large>("t", blocking_for(50ms)));
     must(out.publish(0));
 
     static std::atomic<int> signals;
@@ -311,7 +311,7 @@ TEST_CASE("signals neither shorten nor lengthen a wait") {
 TEST_CASE("a child that is forked as a program's first thread starts can join and leave") {
     SKIP_UNLESS(!slow, "needs threads that start as quickly as they really do");
     const TestDomain domain([] {
-        Config config = pools({{64, 4}});
+        Config config = pools({{128, 4}});
         config.limits = {4, 4, 4, 4, 4};
         return config;
     }());

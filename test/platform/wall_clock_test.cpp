@@ -89,10 +89,10 @@ TEST_CASE("no timeout and no verdict depends on the wall clock") {
     });
     steps.await(1);
     const Insides insides(domain);
-    REQUIRE(holds(insides->header().mutex.try_lock()));
+    REQUIRE(holds(insides.mutex().try_lock()));
     steps.reach(2);
     CHECK(child.succeeds());
-    insides->header().mutex.unlock();
+    insides.mutex().unlock();
 
     Child cheat([] {
         forbid_wall_clock_waits();

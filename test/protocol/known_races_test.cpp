@@ -43,30 +43,29 @@ void at_every_instruction(const std::function<bool(Stride&)>& play) {
 
 TEST_CASE("a subscriber whose link appears after reclaim has passed it reads no unpublished loan") {
     SKIP_UNLESS_TRACING();
-    const QuietDomain domain(pools({{64, 6}}));
+    const QuietDomain domain(pools({{128, 6}}));
     const bool strict = GENERATE(false, true);
     const int history = GENERATE(0, 2);
     const Steps steps;
     const auto participant = domain.join();
-    auto out = must(participant.publisher<int>("t", with_history(2)));
+    auto out = must(participant.publisher<Large>("t", with_history(2)));
     publish_range(out, 0, 3);
     Victim late([&](const Script& script) {
         const auto self = domain.join();
-        std::optional<Subscriber<int>> in;
+        std::optional<Subscriber<Large>> in;
         script.operation([&] {
-            in = self.subscriber<int>("t", {strict, 8}, {unsigned(history), 8}).value();
+            in = self.subscriber<Large>("t", {strict, 8}, {unsigned(history), 8}).value();
         });
         steps.reach(1);
         steps.await(2);
         verify(take_all(*in) == range(100 - history, 101) && in->lost() == 0);
     });
     const Insides insides(domain);
-    late.step_until(
-        [&] { return insides.subscriber(0) && insides.subscriber(0)->links()->start != 0; });
-    REQUIRE(LinkState(insides.subscriber(0)->links()->state).kind() == LinkKind::vacant);
+    late.step_until([&] { return insides.has_link(0) && insides.link(0).start != 0; });
+    REQUIRE(LinkState(insides.link(0).state).kind() == LinkKind::vacant);
 
     publish_range(out, 3, 100);
-    std::vector<Loan<int>> loans;
+    std::vector<Loan<Large>> loans;
     while (loans.size() < 4) *loans.emplace_back(must(out.loan())) = -1;
     late.resume();
     steps.await(1);
@@ -78,18 +77,18 @@ TEST_CASE("a subscriber whose link appears after reclaim has passed it reads no 
 
 TEST_CASE("a subscriber that resumes after its channel and link were reused disturbs nobody") {
     SKIP_UNLESS_TRACING();
-    Config config = pools({{64, 16}});
+    Config config = pools({{128, 16}});
     config.limits.publishers = 1;
     const QuietDomain domain(config);
     const auto participant = domain.join();
     at_every_instruction([&](Stride& stride) {
         const Steps steps;
-        std::optional old = must(participant.publisher<int>("t", with_history(3)));
+        std::optional old = must(participant.publisher<Large>("t", with_history(3)));
         publish_range(*old, 0, 3);
         Victim stopped([&](const Script& script) {
-            auto in = domain.join().subscriber<int>("t", keep_latest(8), {3, 8}).value();
+            auto in = domain.join().subscriber<Large>("t", keep_latest(8), {3, 8}).value();
             std::vector<int> seen{*in.take().value()};
-            Sample<int> sample;
+            Sample<Large> sample;
             script.operation([&] { sample = in.take().value(); });
             seen.push_back(*sample);
             for (const int value : take_all(in)) seen.push_back(value);
@@ -99,8 +98,8 @@ TEST_CASE("a subscriber that resumes after its channel and link were reused dist
         });
         const bool inside = stride.advance(stopped);
         old.reset();
-        auto out = must(participant.publisher<int>("t"));
-        auto witness = must(participant.subscriber<int>("t", lossless(8)));
+        auto out = must(participant.publisher<Large>("t"));
+        auto witness = must(participant.subscriber<Large>("t", lossless(8)));
         for (int i = 0; i < 16; ++i) *must(out.loan()) = -1;
         publish_range(out, 10, 14);
         stopped.resume();
@@ -111,10 +110,10 @@ TEST_CASE("a subscriber that resumes after its channel and link were reused dist
 }
 
 TEST_CASE("a loan or sample that outlives its endpoint keeps its chunk, and only that") {
-    const QuietDomain domain(pools({{64, 4}}));
+    const QuietDomain domain(pools({{128, 4}}));
     const auto participant = domain.join();
-    std::optional out = must(participant.publisher<int>("old", blocking_for(0ms)));
-    std::optional in = must(participant.subscriber<int>("old", lossless(1)));
+    std::optional out = must(participant.publisher<Large>("old", blocking_for(0ms)));
+    std::optional in = must(participant.subscriber<Large>("old", lossless(1)));
     must(out->publish(1));
     auto sample = must(in->take());
     must(out->publish(2));
@@ -124,8 +123,8 @@ TEST_CASE("a loan or sample that outlives its endpoint keeps its chunk, and only
     must(out->publish(3));
     out.reset();
 
-    auto next = must(participant.publisher<int>("new"));
-    auto reader = must(participant.subscriber<int>("new", lossless(4)));
+    auto next = must(participant.publisher<Large>("new"));
+    auto reader = must(participant.subscriber<Large>("new", lossless(4)));
     publish_range(next, 10, 12);
     expect_error(next.loan(), Errc::pool_exhausted);
     *loan = -1;
@@ -133,23 +132,23 @@ TEST_CASE("a loan or sample that outlives its endpoint keeps its chunk, and only
     CHECK(take_all(reader) == range(10, 12));
     loan.reset();
     sample.reset();
-    CHECK(count_loanable(participant, 64) == 4);
+    CHECK(count_loanable(participant, 128) == 4);
 }
 
 TEST_CASE("a waker that stops half-way does not make other publishers skip the wake") {
     SKIP_UNLESS_TRACING();
-    const QuietDomain domain(pools({{64, 16}}));
+    const QuietDomain domain(pools({{128, 16}}));
     const auto participant = domain.join();
-    auto out = must(participant.publisher<int>("t"));
+    auto out = must(participant.publisher<Large>("t"));
     const Insides insides(domain);
     at_every_instruction([&](Stride& stride) {
         Child sleeper([&] {
-            auto in = domain.join().subscriber<int>("t", keep_latest(2)).value();
+            auto in = domain.join().subscriber<Large>("t", keep_latest(2)).value();
             while (*in.take(forever).value() != 2) continue;
         });
         REQUIRE(eventually([&] { return out.subscriber_count() == 1; }));
         Victim waker([&](const Script& script) {
-            auto own = domain.join().publisher<int>("t").value();
+            auto own = domain.join().publisher<Large>("t").value();
             own.publish(0).value();
             auto loan = own.loan().value();
             *loan = 1;
@@ -168,12 +167,12 @@ TEST_CASE("a waker that stops half-way does not make other publishers skip the w
 
 TEST_CASE("a publisher that pauses anywhere wakes a first sleep that began meanwhile") {
     SKIP_UNLESS_TRACING();
-    const QuietDomain domain(pools({{64, 16}}));
+    const QuietDomain domain(pools({{128, 16}}));
     const auto keeper = domain.join();
     at_every_instruction([&](Stride& stride) {
         const Steps steps;
         Child sleeper([&] {
-            auto in = domain.join().subscriber<int>("t", keep_latest(2)).value();
+            auto in = domain.join().subscriber<Large>("t", keep_latest(2)).value();
             steps.reach(1);
             steps.await(2);
             verify(*in.take().value() == 0);
@@ -183,7 +182,7 @@ TEST_CASE("a publisher that pauses anywhere wakes a first sleep that began meanw
         });
         steps.await(1);
         Victim publisher([&](const Script& script) {
-            auto out = domain.join().publisher<int>("t").value();
+            auto out = domain.join().publisher<Large>("t").value();
             out.publish(0).value();
             auto loan = out.loan().value();
             *loan = 1;
@@ -204,21 +203,21 @@ TEST_CASE("a publisher that pauses anywhere wakes a first sleep that began meanw
 
 TEST_CASE("a process stopped inside the registry mutex blocks neither clean-up nor closing") {
     SKIP_UNLESS_TRACING();
-    QuietDomain domain(pools({{64, 8}}));
+    QuietDomain domain(pools({{128, 8}}));
     domain.options.registry_timeout = 20ms;
     const Steps steps;
     std::optional participant = domain.join();
-    std::optional out = must(participant->publisher<int>("t", blocking_for(patience)));
-    std::optional in = must(participant->subscriber<int>("t", lossless(8)));
+    std::optional out = must(participant->publisher<Large>("t", blocking_for(patience)));
+    std::optional in = must(participant->subscriber<Large>("t", lossless(8)));
     Child doomed([&] {
-        const auto full = domain.join().subscriber<int>("t", lossless(1)).value();
+        const auto full = domain.join().subscriber<Large>("t", lossless(1)).value();
         steps.reach(1);
         sleep_until_killed();
     });
     steps.await(1);
     Victim holder([&](const Script& script) {
         const auto self = domain.join("debugged");
-        script.operation([&] { self.publisher<int>("other").value(); });
+        script.operation([&] { self.publisher<Large>("other").value(); });
     });
     const Insides insides(domain);
     holder.step_until([&] { return insides.someone_holds_the_mutex(); });
@@ -227,7 +226,7 @@ TEST_CASE("a process stopped inside the registry mutex blocks neither clean-up n
     doomed.kill();
     publish_range(*out, 1, 4);
     CHECK(take_all(*in) == range(0, 4));
-    expect_error(participant->publisher<int>("new"), Errc::timed_out, {"debugged"});
+    expect_error(participant->publisher<Large>("new"), Errc::timed_out, {"debugged"});
     in.reset();
     out.reset();
     participant.reset();
@@ -237,19 +236,18 @@ TEST_CASE("a process stopped inside the registry mutex blocks neither clean-up n
 
 TEST_CASE("a subscriber that arrives as a topic is offered again starts at no reused sample") {
     SKIP_UNLESS_TRACING();
-    const QuietDomain domain(pools({{64, 4}}));
-    auto out = must(domain.join().publisher<int>("t", with_history(2)));
+    const QuietDomain domain(pools({{128, 4}}));
+    auto out = must(domain.join().publisher<Large>("t", with_history(2)));
     publish_range(out, 0, 2);
     out.withdraw();
     Victim late([&](const Script& script) {
         const auto self = domain.join();
-        std::optional<Subscriber<int>> in;
-        script.operation([&] { in = self.subscriber<int>("t", lossless(8), {2, 8}).value(); });
+        std::optional<Subscriber<Large>> in;
+        script.operation([&] { in = self.subscriber<Large>("t", lossless(8), {2, 8}).value(); });
         verify(take_all(*in).empty());
     });
     const Insides insides(domain);
-    late.step_until(
-        [&] { return insides.subscriber(0) && insides.subscriber(0)->links()->start != 0; });
+    late.step_until([&] { return insides.has_link(0) && insides.link(0).start != 0; });
     out.offer();
     late.resume();
     CHECK(late.succeeds());
@@ -257,39 +255,38 @@ TEST_CASE("a subscriber that arrives as a topic is offered again starts at no re
 
 TEST_CASE("a batch that resumes after its drained channel was reused reads nothing of the heir") {
     SKIP_UNLESS_TRACING();
-    Config config = pools({{64, 16}});
+    Config config = pools({{128, 16}});
     config.limits.publishers = 1;
     const QuietDomain domain(config);
     const auto participant = domain.join();
-    std::optional old = must(participant.publisher<int>("t", with_history(1)));
+    std::optional old = must(participant.publisher<Large>("t", with_history(1)));
     must(old->publish(1));
     Victim stopped([&](const Script& script) {
-        auto in = domain.join().subscriber<int>("t", lossless(8), {1, 8}).value();
+        auto in = domain.join().subscriber<Large>("t", lossless(8), {1, 8}).value();
         script.operation([&] { verify(in.take_batch(8, [](int) {}).value() == 1); });
     });
     const Insides insides(domain);
-    stopped.step_until(
-        [&] { return insides.subscriber(0)->links()->cursor == insides.channel(0)->head; });
+    stopped.step_until([&] { return insides.link(0).cursor == insides.channel(0)->head; });
     old.reset();
-    auto heir = must(participant.publisher<int>("other"));
-    publish_range(heir, 0, 16 * detail::ring_slots + 8);
+    auto heir = must(participant.publisher<Large>("other"));
+    publish_range(heir, 0, 16 * static_cast<int>(insides.ring(0).length()) + 8);
     stopped.resume();
     CHECK(stopped.succeeds());
 }
 
 TEST_CASE("idle publishers hoard no chunks") {
-    const QuietDomain domain(pools({{64, 4096}}));
+    const QuietDomain domain(pools({{128, 4096}}));
     const auto participant = domain.join();
-    std::vector<Publisher<int>> idle;
+    std::vector<Publisher<Large>> idle;
     for (int i = 0; i < 64; ++i) {
-        idle.push_back(must(participant.publisher<int>("idle" + std::to_string(i))));
+        idle.push_back(must(participant.publisher<Large>("idle" + std::to_string(i))));
         publish_range(idle.back(), 0, 100);
     }
     PublisherOptions options;
     options.max_loans = 256;
-    std::vector<Loan<int>> loans;
+    std::vector<Loan<Large>> loans;
     for (int i = 0; i < 16; ++i) {
-        auto greedy = must(participant.publisher<int>("greedy", options));
+        auto greedy = must(participant.publisher<Large>("greedy", options));
         for (int n = 0; n < 256; ++n) loans.push_back(greedy.loan().value());
     }
     CHECK(chunks_used(participant) == 4096);
@@ -300,54 +297,39 @@ TEST_CASE("idle publishers hoard no chunks") {
 
 TEST_CASE("a publisher that dies between the ring and the head has published") {
     SKIP_UNLESS_TRACING();
-    const QuietDomain domain(pools({{64, 4}}));
+    const QuietDomain domain(pools({{128, 4}}));
     const bool take_first = GENERATE(false, true);
     const auto participant = domain.join();
-    auto in = must(participant.subscriber<int>("t", lossless(4)));
+    auto in = must(participant.subscriber<Large>("t", lossless(4)));
     Victim doomed([&](const Script& script) {
-        auto out = domain.join().publisher<int>("t").value();
+        auto out = domain.join().publisher<Large>("t").value();
         script.operation([&] { out.publish(1).value(); });
     });
     const Insides insides(domain);
     const detail::Channel channel = insides.channel(0);
     const std::uint64_t head = channel->head;
-    doomed.step_until([&] { return channel->descriptor(head).holds(head); });
+    doomed.step_until([&] { return insides.ring(0).content_of(head).has_value(); });
     REQUIRE(channel->head == head);
     doomed.kill();
 
     if (take_first) CHECK(take_all(in) == range(1, 2));
-    auto next = must(participant.publisher<int>("t"));
+    auto next = must(participant.publisher<Large>("t"));
     CHECK(channel->head > head);
-    CHECK(count_loanable(participant, 64) == (take_first ? 4 : 3));
+    CHECK(count_loanable(participant, 128) == (take_first ? 4 : 3));
     must(next.publish(2));
     CHECK(take_all(in) == range(take_first ? 2 : 1, 3));
     CHECK(in.lost() == 0);
 }
 
-TEST_CASE("a subscriber lapped by exactly 2^32 samples knows it") {
-    const QuietDomain domain(pools({{64, 4}}));
-    const auto participant = domain.join();
-    auto in = must(participant.subscriber<int>("t", keep_latest(1)));
-    auto out = must(participant.publisher<int>("t"));
-    must(out.publish(1));
-    // The ring is as it would be then, since it keeps only the low bits of each lap.
-    constexpr std::uint64_t lap = std::uint64_t{1} << 32;
-    const Insides insides(domain);
-    insides.channel(0)->head += lap;
-    insides.channel(0)->tail += lap;
-    CHECK(must(in.take()).sequence() == lap);
-    CHECK(in.lost() == lap);
-}
-
 TEST_CASE("a wait set that saw the last pin set hears that the take has let go of it again") {
     SKIP_UNLESS_TRACING();
-    const QuietDomain domain(pools({{64, 6}}));
+    const QuietDomain domain(pools({{128, 6}}));
     const Steps steps;
     Victim reader([&](const Script& script) {
         const auto self = domain.join();
-        auto gone = std::optional(self.publisher<int>("t").value());
-        auto out = self.publisher<int>("t").value();
-        auto in = self.subscriber<int>("t", keep_latest(4), {0, 1}).value();
+        auto gone = std::optional(self.publisher<Large>("t").value());
+        auto out = self.publisher<Large>("t").value();
+        auto in = self.subscriber<Large>("t", keep_latest(4), {0, 1}).value();
         auto set = self.wait_set().value();
         gone->publish(1).value();
         gone.reset();
@@ -362,7 +344,7 @@ TEST_CASE("a wait set that saw the last pin set hears that the take has let go o
         verify(out.publish(2) && set.wait(0s));
     });
     const Insides insides(domain);
-    reader.step_until([&] { return insides.subscriber(0)->pins[0] != 0; });
+    reader.step_until([&] { return insides.pin(0) != 0; });
     insides.channel(0)->tail = insides.channel(0)->head.load();  // As an eviction does.
     steps.reach(1);
     steps.await(2);
@@ -372,7 +354,7 @@ TEST_CASE("a wait set that saw the last pin set hears that the take has let go o
 
 TEST_CASE("a request hears of its server's death, though a newcomer takes that entry at once") {
     SKIP_UNLESS_TRACING();
-    const QuietDomain domain(pools({{64, 6}}));
+    const QuietDomain domain(pools({{128, 6}}));
     const auto self = domain.join();
     Child server([&] {
         const auto serving = domain.join().server<int, int>("s").value();
@@ -390,8 +372,8 @@ TEST_CASE("a request hears of its server's death, though a newcomer takes that e
     server.kill();
     const Insides insides(domain);
     cleaner.step_until([&] { return insides.subscriber(0).tenancy.is_closed(); });
-    const auto newcomer = must(self.subscriber<int>("unrelated", keep_latest(1)));
-    REQUIRE(insides.subscriber(0)->description.id == newcomer.id());
+    const auto newcomer = must(self.subscriber<Large>("unrelated", keep_latest(1)));
+    REQUIRE(insides.subscriber(0)->endpoint.id == newcomer.id());
     cleaner.resume();
     CHECK((cleaner.succeeds() && waiter.succeeds()));
 }

@@ -3,7 +3,6 @@
 #include <cerrno>
 #include <thread>
 
-#include "core/topic/pacer.hpp"
 #include "qnx/imitation/imitation.hpp"
 #include "support/insides.hpp"
 
@@ -20,8 +19,6 @@ TEST_CASE("the clock advances in ticks, and no spin waits for one") {
     Child publisher([&] {
         auto out = domain.join().publisher<int>("t", blocking_for(forever)).value();
         qnx::freeze_clock();
-        detail::Pacer pacer;
-        for (detail::u64 sequence = 0; !pacer.on_heels(sequence);) ++sequence;
         out.publish(1).value();
         steps.reach(1);
         out.publish(2).value();
@@ -99,7 +96,7 @@ TEST_CASE("a sleeper whose semaphore is refused naps, and still gets its sample"
     auto in = must(self.subscriber<int>("t", lossless(1)));
     auto out = must(self.publisher<int>("t"));
     const Insides insides(domain);
-    insides.subscriber(0)->bell.destroy();
+    destroy(insides.subscriber(0)->bell);
     const long before = sleeps_of_this_thread();
     verify_error(in.take(100ms), Errc::timed_out);
     CHECK(sleeps_of_this_thread() > before);
@@ -117,15 +114,23 @@ TEST_CASE("a built-in pool is small, and takes all its memory at its first use")
 }
 
 TEST_CASE("an object that does not fit is an error when it is sized") {
-    SKIP_UNLESS(use_private_shm("16m"), "needs root, for a mount");
+    SKIP_UNLESS(use_private_shm("6m"), "needs root, for a mount");
     const auto refused = Participant::join("test", TestDomain().options);
     verify_error(refused, Errc::out_of_memory);
 
     Config config = Config::builtin();
     config.limits.publishers = config.limits.subscribers = 8;
+    config.limits.registry_mib = 1;
     const TestDomain domain(config);
     auto out = must(domain.join().publisher<std::byte[]>("t"));
     verify_error(out.loan(4096), Errc::out_of_memory);
+}
+
+TEST_CASE("an idle domain with the built-in configuration commits at most 8 MB") {
+    const TestDomain domain;
+    const auto self = domain.join();
+    CHECK(domain.resident_bytes() > 4'000'000);
+    CHECK(domain.resident_bytes() <= 8'000'000);
 }
 
 }  // namespace floe::test

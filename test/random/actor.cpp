@@ -10,6 +10,14 @@ namespace {
 
 using Word = std::uint32_t;
 
+/// A message as a slice. Every third is too long to be copied, and takes a chunk.
+struct Words {
+    explicit Words(Word bits) : data{bits}, size(bits % 3 == 0 ? std::size(data) : 1) {}
+
+    Word data[max_copied_size / sizeof(Word) + 1];
+    std::size_t size;
+};
+
 /// The handles of one actor.
 class Stage {
 public:
@@ -40,9 +48,9 @@ public:
     }
 
 private:
-    using Sender = std::variant<Publisher<Word>, Notifier, Client<Word, Word>>;
+    using Sender = std::variant<Publisher<Word[]>, Notifier, Client<Word[], Word[]>>;
     using Source =
-        std::variant<Subscriber<Word>, EventSubscriber, Server<Word, Word>, Pending<Word>>;
+        std::variant<Subscriber<Word[]>, EventSubscriber, Server<Word[], Word[]>, Pending<Word[]>>;
 
     template <class T>
     bool note(const Result<T>& result) {
@@ -62,19 +70,20 @@ private:
         calling.max_block = 0ms;
         switch (command.kind) {
             case Kind::publisher:
-                return keep(senders_, handle, self_.publisher<Word>(name, blocking_for(0ms)));
+                return keep(senders_, handle, self_.publisher<Word[]>(name, blocking_for(0ms)));
             case Kind::notifier: return keep(senders_, handle, self_.notifier(name));
             case Kind::client:
-                return keep(senders_, handle, self_.client<Word, Word>(name, calling));
+                return keep(senders_, handle, self_.client<Word[], Word[]>(name, calling));
             case Kind::subscriber:
                 return keep(sources_, handle,
-                            self_.subscriber<Word>(name, {command.flag, command.count},
-                                                   {0, command.other}));
+                            self_.subscriber<Word[]>(name, {command.flag, command.count},
+                                                     {0, command.other}));
             case Kind::event_subscriber:
                 return keep(sources_, handle, self_.event_subscriber(name));
             case Kind::server:
-                return keep(sources_, handle,
-                            self_.server<Word, Word>(name, {request_queue, requests_held, 8, {}}));
+                return keep(
+                    sources_, handle,
+                    self_.server<Word[], Word[]>(name, {request_queue, requests_held, 8, {}}));
             case Kind::pending: break;
         }
     }
@@ -89,10 +98,12 @@ private:
         Sender& sender = senders_.at(command.handle);
         for (Word bits = command.first.bits; reply_.count < command.count && !reply_.error;
              ++bits) {
-            if (auto* out = std::get_if<Publisher<Word>>(&sender)) note(out->publish(bits));
+            const Words words(bits);
+            if (auto* out = std::get_if<Publisher<Word[]>>(&sender))
+                note(out->publish(words.data, words.size));
             if (auto* notifier = std::get_if<Notifier>(&sender)) notifier->notify(bits);
-            if (auto* client = std::get_if<Client<Word, Word>>(&sender)) {
-                keep(sources_, command.other, client->send(bits));
+            if (auto* client = std::get_if<Client<Word[], Word[]>>(&sender)) {
+                keep(sources_, command.other, client->send(words.data, words.size));
             }
             if (!reply_.error) ++reply_.count;
         }
@@ -101,30 +112,32 @@ private:
     template <class Taken>
     void receive(const Command& command, Result<Taken>&& taken) {
         if (!note(taken)) return;
-        reply_.message.bits = **taken;
-        if constexpr (std::is_same_v<Taken, Request<Word>>) calls_[**taken] = taken->header();
+        reply_.message.bits = (*taken)[0];
+        if constexpr (std::is_same_v<Taken, Request<Word[]>>) calls_[(*taken)[0]] = taken->header();
         if (command.flag) held_[command.handle].emplace_back(std::move(*taken));
     }
 
     void take(const Command& command) {
         Source& source = sources_.at(command.handle);
-        if (auto* in = std::get_if<Subscriber<Word>>(&source)) {
+        if (auto* in = std::get_if<Subscriber<Word[]>>(&source)) {
             receive(command, in->take());
             reply_.lost = in->lost();
         } else if (auto* events = std::get_if<EventSubscriber>(&source)) {
             if (const auto event = events->take(); note(event)) reply_.message.bits = event->id;
             reply_.lost = events->lost();
-        } else if (auto* server = std::get_if<Server<Word, Word>>(&source)) {
+        } else if (auto* server = std::get_if<Server<Word[], Word[]>>(&source)) {
             receive(command, server->take());
         } else {
-            receive(command, std::get<Pending<Word>>(source).take());
+            receive(command, std::get<Pending<Word[]>>(source).take());
         }
     }
 
     void respond(const Command& command) {
         const Word bits = command.first.bits;
-        note(std::get<Server<Word, Word>>(sources_.at(command.handle))
-                 .respond(calls_.at(bits), bits, command.flag ? Then::finished : Then::more));
+        const Words words(bits);
+        note(std::get<Server<Word[], Word[]>>(sources_.at(command.handle))
+                 .respond(calls_.at(bits), words.data, words.size,
+                          command.flag ? Then::finished : Then::more));
     }
 
     // A listener's callback takes nothing, so it is attached for arrivals only.
@@ -169,7 +182,7 @@ private:
     Participant self_;
     std::map<Handle, Sender> senders_;
     std::map<Handle, Source> sources_;
-    std::map<Handle, std::deque<std::variant<Sample<Word>, Request<Word>>>> held_;
+    std::map<Handle, std::deque<std::variant<Sample<Word[]>, Request<Word[]>>>> held_;
     std::map<Word, Call> calls_;
     Reply reply_;
 

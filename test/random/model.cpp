@@ -28,7 +28,7 @@ Kind receiver_of(Kind sender) {
 
 std::size_t Model::Endpoint::unread() const {
     std::size_t count = 0;
-    for (const auto& [sender, queue] : queues) count += queue.messages.size();
+    for (const auto& [sender, queue] : queues) count += queue.size();
     return count;
 }
 
@@ -123,14 +123,14 @@ std::optional<Errc> Model::deliver(Handle sender, Message message) {
         const Endpoint& source = endpoints_.at(handle);
         const auto queue = source.queues.find(sender);
         if (source.lossless && queue != source.queues.end() &&
-            queue->second.messages.size() == source.depth) {
+            queue->second.size() == source.depth) {
             return Errc::timed_out;
         }
     }
     for (const Handle handle : sources) {
         Endpoint& source = endpoints_.at(handle);
-        std::deque<Message>& messages = source.queues[sender].messages;
-        messages.push_back(message);
+        Queue& messages = source.queues[sender];
+        messages.push_back({message, ++sent_});
         source.has_news = true;
         if (messages.size() <= source.depth) continue;
         messages.pop_front();
@@ -167,31 +167,16 @@ void Model::take(Endpoint& source, bool holds, const Reply& reply) {
     if (source.queues.empty()) return require_outcome(reply, Errc::empty);
     require_outcome(reply, std::nullopt);
 
-    const auto queue = source.queues.find(reply.message.sender());
-    require(
-        queue != source.queues.end() && queue->second.messages.front().bits == reply.message.bits,
-        "order: a message is not its sender's oldest");
-    check_turn(source, queue->first);
-    queue->second.messages.pop_front();
-    if (queue->second.messages.empty()) source.queues.erase(queue);
+    const auto queue = std::min_element(source.queues.begin(), source.queues.end(),
+                                        [](const auto& a, const auto& b) {
+                                            return a.second.front().order < b.second.front().order;
+                                        });
+    require(queue->second.front().message.bits == reply.message.bits,
+            "order: a message is not the oldest");
+    queue->second.pop_front();
+    if (queue->second.empty()) source.queues.erase(queue);
     if (holds && source.kind != Kind::event_subscriber) ++source.held;
     if (source.kind == Kind::server) source.unanswered.push_back(reply.message);
-}
-
-// A sender waits for the closed ones before it, and then for at most two turns of each other one.
-void Model::check_turn(Endpoint& source, Handle sender) {
-    const auto senders = std::count_if(endpoints_.begin(), endpoints_.end(), [&](const auto& one) {
-        return !one.second.is_source() && receiver_of(one.second.kind) == source.kind &&
-               one.second.name == source.name;
-    });
-    bool is_behind_closed = false;
-    for (auto& [from, queue] : source.queues) {
-        require(from != sender || !is_behind_closed,
-                "order: a successor came before a closed sender");
-        queue.passed_over = from == sender || is_behind_closed ? 0 : queue.passed_over + 1;
-        require(queue.passed_over <= 2 * senders, "starvation: a sender does not get its turn");
-        is_behind_closed = is_behind_closed || !is_present(from);
-    }
 }
 
 void Model::take_response(Endpoint& pending, const Reply& reply) {
@@ -202,7 +187,7 @@ void Model::take_response(Endpoint& pending, const Reply& reply) {
     }
     require_outcome(reply, std::nullopt);
     require(reply.message.bits == pending.request.bits, "order: a response is another request's");
-    std::deque<Message>& messages = pending.queues.begin()->second.messages;
+    Queue& messages = pending.queues.begin()->second;
     messages.pop_front();
     if (!messages.empty()) return;
     pending.queues.clear();
@@ -220,7 +205,7 @@ void Model::respond(const Command& command, const Reply& reply) {
     }
     for (auto& [handle, one] : endpoints_) {
         if (one.kind != Kind::pending || !one.is_open || one.request.bits != request.bits) continue;
-        one.queues[command.handle].messages.push_back(request);
+        one.queues[command.handle].push_back({request, ++sent_});
         one.has_last = command.flag;
         one.has_news = true;
     }

@@ -18,11 +18,14 @@ struct Violation : std::runtime_error {
 /// What the manual promises, as plain queues.
 class Model {
 public:
-    /// One sender's unread messages at one source.
-    struct Queue {
-        std::deque<Message> messages;
-        std::uint32_t passed_over = 0;  ///< Takes that went to others while it could have had them.
+    /// A message, and its place among all that any sender has sent.
+    struct Sent {
+        Message message;
+        std::uint64_t order;
     };
+
+    /// One sender's unread messages at one source.
+    using Queue = std::deque<Sent>;
 
     struct Endpoint {
         Kind kind;
@@ -74,7 +77,6 @@ private:
     std::optional<Errc> deliver(Handle sender, Message message);
     void take(Endpoint& source, bool holds, const Reply& reply);
     void take_response(Endpoint& pending, const Reply& reply);
-    void check_turn(Endpoint& source, Handle sender);
     void respond(const Command& command, const Reply& reply);
     void look(std::size_t actor, const Reply& reply);
     bool is_ready(const Endpoint& source) const;
@@ -82,6 +84,7 @@ private:
     bool is_present(Handle sender) const;
 
     std::map<Handle, Endpoint> endpoints_;
+    std::uint64_t sent_ = 0;
 };
 
 }  // namespace floe::test::random_programs

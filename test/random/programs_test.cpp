@@ -15,7 +15,7 @@ constexpr std::uint32_t channels = 200;
 constexpr std::uint32_t subscriptions = 100;
 
 Config roomy_domain() {
-    Config config = pools({{64, 1 << 16}}, 1ms);
+    Config config = pools({{128, 1 << 16}}, 1ms);
     config.segments[0].commit = Commit::lazy;
     config.limits.publishers = channels;
     config.limits.subscribers = subscriptions;
@@ -96,7 +96,7 @@ private:
     /// 0 if it opens nothing.
     Handle open(Kind kind, std::uint32_t name) {
         const bool receives = kind >= Kind::subscriber;
-        // Past 32 closed senders with unread messages, the oldest's are given up.
+        // This stays below the limits for closed senders with unread messages.
         if (next_handle_ == most_handles ||
             model_.open_at(kind, name).size() >= (receives ? 2U : 4U) ||
             (!receives && model_.draining(kind, name) >= 16)) {
@@ -299,7 +299,7 @@ private:
 
 }  // namespace
 
-TEST_CASE("random programs keep order, turns, readiness and counts, and give everything back") {
+TEST_CASE("random programs keep order, readiness and counts, and give everything back") {
     SKIP_IF_EMULATED();
     const char* variable = std::getenv("FLOE_RANDOM_SEEDS");
     const std::string wanted = variable != nullptr ? variable : slow ? "20" : "150";

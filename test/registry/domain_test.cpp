@@ -31,12 +31,12 @@ TEST_CASE("survivors clean up after a killed participant with no call from the u
     const TestDomain domain;
     const Steps steps;
     const auto survivor = domain.join("survivor");
-    auto out = must(survivor.publisher<int>("down"));
-    auto in = must(survivor.subscriber<int>("up", lossless(4)));
+    auto out = must(survivor.publisher<Large>("down"));
+    auto in = must(survivor.subscriber<Large>("up", lossless(4)));
     Child doomed([&] {
         const auto self = domain.join("doomed");
-        auto down = self.subscriber<int>("down", lossless(8)).value();
-        auto up = self.publisher<int>("up", with_history(2)).value();
+        auto down = self.subscriber<Large>("down", lossless(8)).value();
+        auto up = self.publisher<Large>("up", with_history(2)).value();
         publish_range(up, 0, 2);
         const auto loan = up.loan().value();
         steps.reach(1);
@@ -140,36 +140,34 @@ TEST_CASE("a join that waits for the domain never creates it") {
 
 TEST_CASE("a publisher chooses its segment, and exhausting one leaves the other untouched") {
     Config config;
-    config.segments = {{"safety", "", "", Commit::eager, {{64, 2}}},
-                       {"logs", "", "", Commit::lazy, {{64, 2}}}};
+    config.segments = {{"safety", "", "", Commit::eager, {{128, 2}}},
+                       {"logs", "", "", Commit::lazy, {{128, 2}}}};
     const TestDomain domain(config);
     const auto participant = domain.join();
-    expect_error(participant.publisher<int>("t"), Errc::bad_config, {"'safety', 'logs'"});
+    expect_error(participant.publisher<Large>("t"), Errc::bad_config, {"'safety', 'logs'"});
     PublisherOptions options;
     options.segment = "typo";
-    expect_error(participant.publisher<int>("t", options), Errc::bad_config, {"typo", "safety"});
+    expect_error(participant.publisher<Large>("t", options), Errc::bad_config, {"typo", "safety"});
 
-    auto in = must(participant.subscriber<int>("t", lossless(8)));
+    auto in = must(participant.subscriber<Large>("t", lossless(8)));
     options.segment = "logs";
-    auto logs = must(participant.publisher<int>("t", options));
+    auto logs = must(participant.publisher<Large>("t", options));
     options.segment = "safety";
-    auto safety = must(participant.publisher<int>("t", options));
+    auto safety = must(participant.publisher<Large>("t", options));
     publish_range(logs, 0, 2);
     expect_error(logs.loan(), Errc::pool_exhausted, {"logs"});
     publish_range(safety, 2, 4);
-    auto values = take_all(in);
-    std::sort(values.begin(), values.end());
-    CHECK(values == range(0, 4));
+    CHECK(take_all(in) == range(0, 4));
 }
 
 TEST_CASE("inspect lists participants, topics and pools, and creates nothing") {
-    const TestDomain domain(pools({{64, 10}, {256, 3}}));
+    const TestDomain domain(pools({{128, 10}, {256, 3}}));
     expect_error(inspect(domain.name()), Errc::no_such_domain, {domain.name()});
     CHECK(domain.files().empty());
 
     const auto participant = domain.join("radar");
-    auto out = must(participant.publisher<int>("objects"));
-    auto in = must(participant.subscriber<int>("objects", keep_latest(3)));
+    auto out = must(participant.publisher<Large>("objects"));
+    auto in = must(participant.subscriber<Large>("objects", keep_latest(3)));
     publish_range(out, 0, 9);
     const auto held = must(in.take());
 
@@ -180,7 +178,7 @@ TEST_CASE("inspect lists participants, topics and pools, and creates nothing") {
     CHECK(state_of(snapshot, "radar") == Liveness::alive);
     const TopicInfo& topic = snapshot.topics.at(0);
     CHECK(topic.name == "objects");
-    CHECK(topic.type == sample_type<int>());
+    CHECK(topic.type == sample_type<Large>());
     CHECK(topic.publishers.at(0).published == 9);
     CHECK(topic.subscribers.at(0).unread == 2);
     CHECK(topic.subscribers.at(0).held == 1);

@@ -109,15 +109,15 @@ TEST_CASE("a snapshot says who holds a pool's chunks, how full they are, and wha
     const auto planner = domain.join("planner");
     auto out = must(camera.publisher<char[]>("t", with_history(2)));
     auto in = must(planner.subscriber<char[]>("t", keep_latest(3)));
-    const char bytes[50] = {};
-    for (int i = 0; i < 5; ++i) must(out.publish(bytes, 50));
+    const char bytes[150] = {};
+    for (int i = 0; i < 5; ++i) must(out.publish(bytes, 150));
     const auto held = must(in.take());
-    for (int i = 0; i < 3; ++i) must(out.publish(bytes, 50));
-    const auto loan = must(out.loan(1));
+    for (int i = 0; i < 3; ++i) must(out.publish(bytes, 150));
+    const auto loan = must(out.loan(100));
 
     const Snapshot snapshot = must(camera.snapshot());
     const PoolInfo& pool = snapshot.segments.at(0).pools.at(0);
-    CHECK((pool.used == 5U && pool.peak >= 5 && pool.mean_payload == 50U));
+    CHECK((pool.used == 5U && pool.peak >= 5 && pool.mean_payload == 150U));
     REQUIRE(pool.holders.size() == 2);
     const HolderInfo& sender = pool.holders[0];
     const HolderInfo& receiver = pool.holders[1];
@@ -125,18 +125,19 @@ TEST_CASE("a snapshot says who holds a pool's chunks, how full they are, and wha
     CHECK((receiver.participant == planner.id() && receiver.unread == 3 && receiver.held == 1));
     const TopicInfo& topic = snapshot.topics.at(0);
     CHECK((topic.subscribers.at(0).lost == in.lost() && topic.subscribers.at(0).full));
-    CHECK(topic.publishers.at(0).mean_size == 50);
+    CHECK(topic.publishers.at(0).mean_size == 150);
 
-    CHECK(count_loanable(camera, 1) == 2);
+    CHECK(count_loanable(camera, 100) == 2);
     CHECK(must(camera.snapshot()).segments.at(0).pools.at(0).failed_loans == 1);
 
-    must(out.publish("here", 4));
+    const std::string sent = GENERATE(as<std::string>(), "small", std::string(100, 'x'));
+    must(out.publish(sent.data(), sent.size()));
     const SamplePlace place = must(camera.snapshot()).topics.at(0).publishers.at(0).newest.value();
     std::string text(place.size, ' ');
     std::ifstream(place.object)
         .seekg(static_cast<std::streamoff>(place.offset))
-        .read(text.data(), 4);
-    CHECK((text == "here" && place.sequence == 8));
+        .read(text.data(), static_cast<std::streamsize>(text.size()));
+    CHECK((text == sent && place.sequence == 8 && place.copied == (sent == "small")));
 }
 
 TEST_CASE("a monitor follows a domain through its lives, and only a dead one can be removed") {
@@ -150,7 +151,7 @@ TEST_CASE("a monitor follows a domain through its lives, and only a dead one can
     for (const std::string name : {"first", "second"}) {
         const Steps steps;
         Child member([&] {
-            const auto out = domain.join(name).publisher<int>("t").value();
+            const auto out = domain.join(name).publisher<Large>("t").value();
             steps.reach(1);
             sleep_until_killed();
         });

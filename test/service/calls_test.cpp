@@ -43,8 +43,8 @@ TEST_CASE("many clients call one server, and each gets only its own responses") 
 TEST_CASE("requests in flight are answered in any order, some of them several times") {
     const TestDomain domain;
     const auto self = domain.join();
-    auto server = must(self.server<int, int>("s"));
-    auto client = must(self.client<int, int>("s"));
+    auto server = must(self.server<Large, Large>("s"));
+    auto client = must(self.client<Large, Large>("s"));
     auto first = must(client.send(1));
     auto second = must(client.send(2));
     std::optional dropped = must(client.send(3));
@@ -144,12 +144,12 @@ TEST_CASE("slices go both ways without a copy, each through its sender's segment
     CHECK(must(self.snapshot()).segments[0].pools[0].used == 1U);
     CHECK(must(self.snapshot()).segments[1].pools[0].used == 0U);
 
-    expect_error(server.loan(request, 127), Errc::too_large, {"'down'", "1032"});
-    auto answer = must(server.loan(request, 126));
+    expect_error(server.loan(request, 129), Errc::too_large, {"'down'", "1032"});
+    auto answer = must(server.loan(request, 128));
     const double* answered_at = answer.data();
     must(server.respond(std::move(answer)));
     const auto response = must(pending.take());
-    CHECK((response.data() == answered_at && response.size() == 126));
+    CHECK((response.data() == answered_at && response.size() == 128));
     CHECK(must(self.snapshot()).segments[1].pools[0].used == 1U);
 }
 
@@ -208,15 +208,16 @@ TEST_CASE("a closing server wakes a waiting client, after the responses that it 
 }
 
 TEST_CASE("a slow or dead client holds up neither the server nor other clients") {
-    const TestDomain domain(pools({{64, 8}}));
+    const TestDomain domain(pools({{128, 8}}));
     const auto self = domain.join();
     ServerOptions serving;
     serving.queue = 2;
-    auto server = must(self.server<int, int>("s", serving));
+    auto server = must(self.server<Large, Large>("s", serving));
     Child laggard([&] {
         ClientOptions options;
         options.queue = 2;
-        const auto pending = domain.join().client<int, int>("s", options).value().send(1).value();
+        const auto pending =
+            domain.join().client<Large, Large>("s", options).value().send(1).value();
         sleep_until_killed();
     });
     const Call stuck = must(server.take(patience)).header();
@@ -228,7 +229,7 @@ TEST_CASE("a slow or dead client holds up neither the server nor other clients")
     ClientOptions calling;
     calling.max_block = 1ms;
     calling.max_in_flight = 3;
-    auto client = must(self.client<int, int>("s", calling));
+    auto client = must(self.client<Large, Large>("s", calling));
     {
         const auto queued = std::pair(must(client.send(0)), must(client.send(0)));
         expect_error(client.send(0), Errc::timed_out, {"2 requests", "max_block"});
@@ -251,7 +252,7 @@ TEST_CASE("a slow or dead client holds up neither the server nor other clients")
     expect_error(server.respond(std::move(loan)), Errc::peer_gone);
     expect_error(server.loan(stuck), Errc::peer_gone);
     loan = {};
-    CHECK(count_loanable(self, 64) == 8);
+    CHECK(count_loanable(self, 128) == 8);
 }
 
 TEST_CASE("a client that never takes its responses clogs nothing, over many servers") {
@@ -295,8 +296,7 @@ TEST_CASE("a client of other types is refused in either start order, and keeps n
     auto early = must(self.client<int, float>("s"));
     const auto topic = must(self.publisher<char>("s"));
     const auto server = must(self.server<int, int>("s"));
-    expect_error(early.send(1), Errc::type_mismatch,
-                 {"mapper", "a call for int", "a call for float"});
+    expect_error(early.send(1), Errc::type_mismatch, {"mapper", ") for int", ") for float"});
     expect_error(self.client<float, int>("s"), Errc::type_mismatch, {"float"});
     expect_error(self.client<int, int>(""), Errc::bad_name);
     expect_error(self.server<int, int>("u", {0, 1, 1, ""}), Errc::invalid_argument, {"queue"});

@@ -115,4 +115,37 @@ TEST_CASE("a death is told as one even if the slot has a new tenant by then") {
     expect_error(discovery.take(), Errc::empty);
 }
 
+TEST_CASE("participants are found and followed, though they have no endpoint") {
+    const TestDomain domain(pools({{64, 4}}, 5ms));
+    const auto self = domain.join("observer");
+    auto discovery = must(self.participant_discovery("node*"));
+    auto endpoints = must(self.discovery());
+    std::optional brief = domain.join("node 1");
+    CHECK(next_line(discovery) == "participant node 1 appeared");
+    const auto listed = must(self.participants());
+    REQUIRE(listed.size() == 2);
+    CHECK(
+        (listed[0].name == "observer" && listed[1].id == brief->id() && listed[1].pid == getpid()));
+    brief.reset();
+    // A busy machine may make any of them seem stopped for a while.
+    const auto await = [&](const std::string& line) {
+        while (next_line(discovery) != line) continue;
+    };
+    await("participant node 1 left");
+
+    Child node([&] {
+        const auto idle = domain.join("node 2");
+        sleep_until_killed();
+    });
+    await("participant node 2 appeared");
+    node.stop();
+    await("participant node 2 unresponsive");
+    node.resume();
+    await("participant node 2 recovered");
+    node.kill();
+    await("participant node 2 died");
+    CHECK(must(self.participants("node*")).empty());
+    expect_error(endpoints.take(), Errc::empty);
+}
+
 }  // namespace floe::test

@@ -107,16 +107,16 @@ TEST_CASE("what clients used comes back while their server sleeps, or is stopped
 }
 
 TEST_CASE("a response on loan keeps its client's channel, until it is dropped on any thread") {
-    Config config = pools({{64, 4}});
+    Config config = pools({{128, 4}});
     config.limits.publishers = 2;
     const TestDomain domain(config);
     const auto self = domain.join();
-    auto server = must(self.server<int, int>("s"));
-    std::optional pending = must(must(self.client<int, int>("s")).send(1));
+    auto server = must(self.server<Large, Large>("s"));
+    std::optional pending = must(must(self.client<Large, Large>("s")).send(1));
     auto loan = must(server.loan(must(server.take())));
     pending.reset();
     CHECK(free_channels(self) == 1);
-    CHECK(count_loanable(self, 64) == 3);
+    CHECK(count_loanable(self, 128) == 3);
     std::thread([&] { loan.reset(); }).join();
     CHECK(free_channels(self) == 2);
 }

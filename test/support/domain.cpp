@@ -70,6 +70,7 @@ std::optional<Liveness> state_of(const Snapshot& snapshot, const std::string& na
 
 std::size_t count_loanable(const Participant& participant, std::size_t bytes,
                            const std::string& segment) {
+    verify(bytes > max_copied_size);
     PublisherOptions options;
     options.segment = segment;
     options.max_loans = max_handles;

@@ -20,6 +20,16 @@ bool linux_backend();
     SKIP_UNLESS(linux_backend(), "only the linux back end spans PID namespaces"); \
     SKIP_UNLESS(can_enter(namespaces), "needs root, for namespaces")
 
+/// A number that is too large to be copied, so that each sample of it takes a chunk of 128 bytes.
+struct Large {
+    Large() = default;
+    Large(int number) : value(number) {}
+    operator int() const { return value; }
+
+    int value;
+    std::byte rest[max_copied_size];
+};
+
 /// One eager segment with these pools.
 Config pools(std::vector<PoolConfig> sizes,
              std::chrono::milliseconds heartbeat = Config().heartbeat);
@@ -61,20 +71,21 @@ std::uint64_t chunks_used(const Participant& observer);
 /// The state of the first participant called `name`, if it is listed.
 std::optional<Liveness> state_of(const Snapshot& snapshot, const std::string& name);
 
-/// How many chunks of `bytes` can be on loan at once.
+/// How many chunks of `bytes`, which must be too many to be copied, can be on loan at once.
 std::size_t count_loanable(const Participant& participant, std::size_t bytes,
                            const std::string& segment = "");
 
 /// Everything that is waiting.
-template <class T>
-std::vector<T> take_all(Subscriber<T>& subscriber) {
-    std::vector<T> values;
+template <class T, class Value = std::conditional_t<std::is_same_v<T, Large>, int, T>>
+std::vector<Value> take_all(Subscriber<T>& subscriber) {
+    std::vector<Value> values;
     subscriber.drain([&](const Sample<T>& sample) { values.push_back(*sample); }).value();
     return values;
 }
 
 /// Publishes `from`, and the numbers after it that are below `to`.
-inline void publish_range(Publisher<int>& publisher, int from, int to) {
+template <class Number>
+void publish_range(Publisher<Number>& publisher, int from, int to) {
     for (int value = from; value < to; ++value) publisher.publish(value).value();
 }
 

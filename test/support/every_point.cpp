@@ -8,7 +8,7 @@ namespace {
 Config small_domain() {
     Config config;
     config.heartbeat = 1ms;
-    config.limits = {6, 12, 12, 4, 4};
+    config.limits = {6, 12, 12, 4, 4, 1};
     config.segments = {{"default", "", "", Commit::eager, {small_chunks}},
                        {"lazy", "", "", Commit::lazy, {lazy_chunks}}};
     return config;

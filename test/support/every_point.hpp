@@ -67,7 +67,7 @@ private:
 };
 
 /// The chunks of the scenes' two pools. The first is eager, and the second lazy.
-inline constexpr PoolConfig small_chunks{64, 12};
+inline constexpr PoolConfig small_chunks{128, 12};
 inline constexpr PoolConfig lazy_chunks{256, 3};
 
 void at_every_point(const std::function<std::unique_ptr<Scene>()>& make);

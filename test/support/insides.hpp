@@ -1,5 +1,7 @@
 #pragma once
 
+#include "platform/robust_mutex.hpp"
+#include "protocol/ring.hpp"
 #include "registry/registry.hpp"
 #include "support/domain.hpp"
 
@@ -18,7 +20,22 @@ public:
     const detail::Registry* operator->() const { return registry_.get(); }
     const detail::Tables& tables() const { return registry_->tables(); }
     detail::Channel channel(detail::u32 index) const { return tables().channels[index]; }
-    detail::Subscription subscriber(detail::u32 index) const { return tables().subscribers[index]; }
+    detail::Subscription subscriber(detail::u32 index) const {
+        return tables().subscriptions[index];
+    }
+
+    /// That subscriber's first link and pin. It must have them.
+    detail::Link& link(detail::u32 index) const {
+        return *tables().heap.element(subscriber(index)->links, 0);
+    }
+    std::uint64_t pin(detail::u32 index) const {
+        return *tables().heap.find<detail::Atomic<std::uint64_t>>(subscriber(index)->pins.load());
+    }
+    bool has_link(detail::u32 index) const {
+        return subscriber(index) && tables().link_count(subscriber(index)) != 0;
+    }
+    detail::Ring ring(detail::u32 index) const { return {tables().heap, *channel(index).entry}; }
+    detail::RobustMutex mutex() const { return detail::RobustMutex(registry_->header().mutex); }
 
     bool someone_holds_the_mutex() const { return someone_is(detail::LockStage::holding); }
     bool someone_is(detail::LockStage stage) const {

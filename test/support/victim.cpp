@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/ptrace.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
@@ -183,7 +184,10 @@ void Victim::resume() const {
 MemoryWatch::MemoryWatch(const TestDomain& domain) {
     for (const std::string& path : domain.files()) {
         const int file = open(path.c_str(), O_RDONLY);
-        const off_t size = lseek(file, 0, SEEK_END);
+        struct stat status {};
+        fstat(file, &status);
+        // Most of a registry is the end of its heap, which has no memory.
+        const off_t size = std::min<off_t>(status.st_size, status.st_blocks * 512 + 16384);
         if (size > 0) {
             void* mapping =
                 mmap(nullptr, static_cast<std::size_t>(size), PROT_READ, MAP_SHARED, file, 0);

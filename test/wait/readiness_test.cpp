@@ -156,7 +156,8 @@ TEST_CASE("a sleeping take does not spin on a refusal that it has reported") {
 }
 
 TEST_CASE(
-    "a sample that needs a descriptor is kept, and keeps neither its waiter busy nor others") {
+    "a sample that needs a descriptor is kept, keeps its place, and does not keep its waiter "
+    "busy") {
     const TestDomain domain;
     const auto self = domain.join();
     auto in = must(self.subscriber<char[]>("t", lossless(4)));
@@ -177,14 +178,14 @@ TEST_CASE(
     const auto refused = in.take();
     const bool is_retried = set.wait(patience).has_value();
     const auto pause = std::chrono::steady_clock::now() - start;
-    const bool is_refused_again = !in.take() && small.publish("b", 1) && reports(set);
-    const auto next = in.take();
+    const bool is_refused_again = small.publish("b", 1) && !in.take();
     REQUIRE(setrlimit(RLIMIT_NOFILE, &limit) == 0);
 
     expect_error(refused, Errc::limit_reached, {"ulimit -n"});
-    CHECK((is_retried && pause >= 100ms && is_refused_again && next && next->size() == 1));
+    CHECK((is_retried && pause >= 100ms && is_refused_again));
     must(set.wait(patience));
     CHECK(must(in.take()).size() == 5000);
+    CHECK(must(in.take()).size() == 1);
     CHECK(in.lost() == 0);
 }
 

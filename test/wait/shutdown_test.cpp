@@ -153,7 +153,7 @@ TEST_CASE("shutdown, or a call's own timeout, ends the wait for a registry that 
     auto client = must(self.client<int, int>("s"));
     const auto server = must(self.server<int, int>("s"));
     const Insides insides(domain);
-    REQUIRE(detail::holds(insides->header().mutex.try_lock()));
+    REQUIRE(detail::holds(insides.mutex().try_lock()));
     {
         const Sleeper first([&] { return self.notifier("e"); });
         const Sleeper second([&] { return self.notifier("e"); });
@@ -162,7 +162,7 @@ TEST_CASE("shutdown, or a call's own timeout, ends the wait for a registry that 
         self.shutdown();
         CHECK((first.error() == Errc::shut_down && second.error() == Errc::shut_down));
     }
-    insides->header().mutex.unlock();
+    insides.mutex().unlock();
 }
 
 TEST_CASE("after shutdown each descriptor turns readable once, and its take or wait says why") {

@@ -27,7 +27,7 @@ struct RawLoan {
     std::byte* header;
     std::size_t size;  ///< Of the payload, in bytes.
     std::uint32_t header_size;
-    std::uint32_t chunk;
+    std::uint32_t place;  ///< Which chunk it is, or which of the publisher's buffers.
 };
 
 struct RawSample {
@@ -43,14 +43,19 @@ struct RawSample {
     std::int64_t time;  ///< In nanoseconds, or 0.
 };
 
-/// Chunks of one fixed-size type that are written, or read, together.
+/// Samples of one fixed-size type that are written, or read, together.
 template <class Byte>
 struct RawBatch {
     static constexpr std::size_t capacity = 64;
 
+    struct Place {
+        Byte* header;
+        Byte* payload;
+    };
+
     std::size_t count;
-    std::size_t payload_offset;  ///< From each header.
-    Byte* headers[capacity];
+    Place samples[capacity];
+    alignas(64) std::byte copies[4096];  ///< Where the small ones lie.
 };
 
 /// Null for success, else an error that lasts until the next call on the same endpoint.
@@ -62,7 +67,8 @@ FLOE_API Failure publish(PublisherCore& core, const RawLoan& loan) noexcept;
 FLOE_API Failure begin_batch(PublisherCore& core, std::size_t most, bool is_first,
                              RawBatch<std::byte>& out) noexcept;
 /// Publishes the first `filled`, and gives back the rest.
-FLOE_API void end_batch(PublisherCore& core, std::size_t filled) noexcept;
+FLOE_API void end_batch(PublisherCore& core, const RawBatch<std::byte>& batch,
+                        std::size_t filled) noexcept;
 FLOE_API void give_back(const RawLoan& loan) noexcept;
 FLOE_API std::size_t subscriber_count(const PublisherCore& core) noexcept;
 FLOE_API Result<void> wait_for_subscribers(PublisherCore& core, std::size_t count,
@@ -76,7 +82,8 @@ FLOE_API Failure take(SubscriberCore& core, Timeout timeout, RawSample& out) noe
 FLOE_API Failure begin_batch(SubscriberCore& core, std::size_t most, bool is_first,
                              RawBatch<const std::byte>& out) noexcept;
 /// Consumes the first `used`, and leaves the rest unread.
-FLOE_API void end_batch(SubscriberCore& core, std::size_t used) noexcept;
+FLOE_API void end_batch(SubscriberCore& core, const RawBatch<const std::byte>& batch,
+                        std::size_t used) noexcept;
 FLOE_API void give_back(SubscriberCore& core, std::uint32_t pin) noexcept;
 FLOE_API std::uint64_t lost(SubscriberCore& core) noexcept;
 FLOE_API std::size_t unread(SubscriberCore& core) noexcept;
@@ -86,6 +93,8 @@ FLOE_API Result<void> wait_for_publishers(SubscriberCore& core, std::size_t coun
 FLOE_API Result<int> descriptor(SubscriberCore& core) noexcept;
 FLOE_API Waitable& waitable(SubscriberCore& core) noexcept;
 FLOE_API const SampleType& last_type(const SubscriberCore& core) noexcept;
+FLOE_API void set_offered(SubscriberCore& core, bool offered) noexcept;
+FLOE_API bool is_offered(const SubscriberCore& core) noexcept;
 FLOE_API Id id(const SubscriberCore& core) noexcept;
 
 /// Each closes a handle's core, which lives on until its last loan or sample is gone.

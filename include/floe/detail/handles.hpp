@@ -43,13 +43,14 @@ Result<Loan<T, Header>> borrow(Fetch fetch, Construct construct) {
     return loan;
 }
 
-/// Calls `visit(header, payload, index)` for up to `most` chunks, and returns how many. An error
+/// Calls `visit(header, payload, index)` for up to `most` samples, and returns how many. An error
 /// comes out only if there were none.
 template <class Byte, class Core, class Visit>
 Result<std::size_t> in_batches(Core& core, std::size_t most, Visit visit) {
     struct Progress {
-        ~Progress() { end_batch(core, done); }  // Also if `visit` throws.
+        ~Progress() { end_batch(core, batch, done); }  // Also if `visit` throws.
         Core& core;
+        const RawBatch<Byte>& batch;
         std::size_t done;
     };
     std::size_t total = 0;
@@ -59,9 +60,9 @@ Result<std::size_t> in_batches(Core& core, std::size_t most, Visit visit) {
             if (total == 0) return *failure;
             break;
         }
-        for (Progress progress{core, 0}; progress.done < batch.count; ++progress.done, ++total) {
-            Byte* header = batch.headers[progress.done];
-            visit(header, header + batch.payload_offset, total);
+        for (Progress progress{core, batch, 0}; progress.done < batch.count;
+             ++progress.done, ++total) {
+            visit(batch.samples[progress.done].header, batch.samples[progress.done].payload, total);
         }
     }
     return total;

@@ -12,6 +12,11 @@ CallHeader& fields_of(const void* header) noexcept {
     return *static_cast<CallHeader*>(const_cast<void*>(header));
 }
 
+void* payload_after(const void* header) noexcept {
+    if (header == nullptr) return nullptr;
+    return reinterpret_cast<std::byte*>(&fields_of(header)) + fields_of(header).payload_offset;
+}
+
 }  // namespace
 
 void iox_request_header_set_sequence_id(iox_request_header_t self, int64_t id) {
@@ -43,11 +48,11 @@ int64_t iox_request_header_get_sequence_id(iox_request_header_t self) {
 }
 
 void* iox_request_header_get_user_payload(iox_request_header_t self) {
-    return payload_of(header_of_user_header(self));
+    return payload_after(self);
 }
 
 iox_chunk_header_t* iox_request_header_get_chunk_header(iox_request_header_t self) {
-    return reinterpret_cast<iox_chunk_header_t*>(header_of_user_header(self));
+    return iox_chunk_header_from_user_payload(payload_after(self));
 }
 
 iox_const_request_header_t iox_request_header_from_payload_const(const void* payload) {
@@ -63,12 +68,12 @@ int64_t iox_request_header_get_sequence_id_const(iox_const_request_header_t self
 }
 
 const void* iox_request_header_get_user_payload_const(iox_const_request_header_t self) {
-    return payload_of(header_of_user_header(self));
+    return payload_after(self);
 }
 
 const iox_chunk_header_t* iox_request_header_get_chunk_header_const(
     iox_const_request_header_t self) {
-    return reinterpret_cast<const iox_chunk_header_t*>(header_of_user_header(self));
+    return iox_chunk_header_from_user_payload(payload_after(self));
 }
 
 iox_response_header_t iox_response_header_from_payload(void* payload) {
@@ -84,11 +89,11 @@ int64_t iox_response_header_get_sequence_id(iox_response_header_t self) {
 }
 
 void* iox_response_header_get_user_payload(iox_response_header_t self) {
-    return payload_of(header_of_user_header(self));
+    return payload_after(self);
 }
 
 iox_chunk_header_t* iox_response_header_get_chunk_header(iox_response_header_t self) {
-    return reinterpret_cast<iox_chunk_header_t*>(header_of_user_header(self));
+    return iox_chunk_header_from_user_payload(payload_after(self));
 }
 
 iox_const_response_header_t iox_response_header_from_payload_const(const void* payload) {
@@ -104,10 +109,10 @@ int64_t iox_response_header_get_sequence_id_const(iox_const_response_header_t se
 }
 
 const void* iox_response_header_get_user_payload_const(iox_const_response_header_t self) {
-    return payload_of(header_of_user_header(self));
+    return payload_after(self);
 }
 
 const iox_chunk_header_t* iox_response_header_get_chunk_header_const(
     iox_const_response_header_t self) {
-    return reinterpret_cast<const iox_chunk_header_t*>(header_of_user_header(self));
+    return iox_chunk_header_from_user_payload(payload_after(self));
 }

@@ -9,8 +9,9 @@
 namespace floe::iox {
 namespace {
 
-constexpr std::uint64_t word_size = sizeof(ChunkWord);
-constexpr std::ptrdiff_t chunk_header_size = sizeof(ChunkHeader);
+/// What every slice is aligned to, since its floe header is.
+constexpr std::uint32_t slice_alignment = 8;
+static_assert(alignof(ChunkHeader) == slice_alignment && alignof(Call) == slice_alignment);
 
 constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) noexcept {
     return (value + step - 1) & ~(step - 1);
@@ -22,13 +23,7 @@ constexpr bool is_alignment(std::uint32_t value) noexcept {
 
 /// Where the payload starts unless it needs padding.
 constexpr std::uint64_t least_offset(std::uint32_t user_header_size) noexcept {
-    if (user_header_size == 0) return sizeof(ChunkHeader);
-    return round_up(sizeof(ChunkHeader) + std::uint64_t{user_header_size} + 4, word_size);
-}
-
-void* moved(const void* pointer, std::ptrdiff_t bytes) noexcept {
-    if (pointer == nullptr) return nullptr;
-    return const_cast<std::byte*>(static_cast<const std::byte*>(pointer)) + bytes;
+    return user_header_size == 0 ? 0 : user_header_size + std::uint64_t{sizeof(std::uint32_t)};
 }
 
 std::uint32_t offset_before(const void* payload) noexcept {
@@ -39,54 +34,40 @@ std::uint32_t offset_before(const void* payload) noexcept {
 
 }  // namespace
 
-std::optional<std::size_t> ChunkShape::words() const noexcept {
+std::optional<std::size_t> ChunkShape::bytes() const noexcept {
     if (!is_alignment(payload_alignment) || !is_alignment(header_alignment) ||
-        header_alignment > alignof(ChunkHeader) ||
+        header_alignment > slice_alignment ||
         (header_size & (std::max(header_alignment, 1U) - 1)) != 0) {
         return std::nullopt;
     }
-    const std::uint64_t padding = std::max<std::uint64_t>(payload_alignment, word_size) - word_size;
-    const std::uint64_t size = least_offset(header_size) + padding + payload_size;
+    const std::uint32_t given = std::clamp(payload_alignment, 1U, slice_alignment);
+    std::uint64_t size = round_up(least_offset(header_size), given) + payload_size;
+    if (payload_alignment > slice_alignment) {
+        // A copy of the slice might need other padding, so it must be too long to be copied.
+        size = std::max<std::uint64_t>(size + payload_alignment - given, max_copied_size + 1);
+    }
     if (size > std::numeric_limits<std::uint32_t>::max()) return std::nullopt;
-    return static_cast<std::size_t>(round_up(size, word_size) / word_size);
+    return static_cast<std::size_t>(size);
 }
 
-void* ChunkShape::lay_out(const ChunkLoan& loan, bool has_history) const noexcept {
-    const auto start = reinterpret_cast<std::uintptr_t>(loan.data());
+std::uint32_t ChunkShape::lay_out(ChunkByte* slice) const noexcept {
+    const auto start = reinterpret_cast<std::uintptr_t>(slice);
     const auto offset = static_cast<std::uint32_t>(
         round_up(start + least_offset(header_size), std::max(payload_alignment, 1U)) - start);
-    loan[0].bytes = {has_history, 0, offset};
-    std::byte* payload = reinterpret_cast<std::byte*>(loan.data()) + offset;
-    std::memcpy(payload - sizeof offset, &offset, sizeof offset);
-    return payload;
+    if (offset != 0) std::memcpy(slice + offset - sizeof offset, &offset, sizeof offset);
+    return offset;
 }
 
-const void* checked_payload(const ChunkSample& sample) noexcept {
-    if (sample.empty()) return nullptr;
-    const std::uint32_t offset = sample[0].bytes.payload_offset;
-    if (offset < sizeof(ChunkHeader) || offset > sample.size() * word_size) return nullptr;
-    const std::byte* payload = reinterpret_cast<const std::byte*>(sample.data()) + offset;
-    return offset_before(payload) == offset ? payload : nullptr;
+const void* checked_payload(const ChunkByte* slice, std::size_t size,
+                            std::uint32_t offset) noexcept {
+    if (offset == 0) return slice;
+    if (offset < sizeof offset || offset > size) return nullptr;
+    return offset_before(slice + offset) == offset ? slice + offset : nullptr;
 }
 
-ChunkHeader* header_of_payload(const void* payload) noexcept {
+void* user_header_of(const void* payload) noexcept {
     if (payload == nullptr) return nullptr;
-    return static_cast<ChunkHeader*>(
-        moved(payload, -static_cast<std::ptrdiff_t>(offset_before(payload))));
-}
-
-ChunkHeader* header_of_user_header(const void* user_header) noexcept {
-    return static_cast<ChunkHeader*>(moved(user_header, -chunk_header_size));
-}
-
-void* payload_of(const void* header) noexcept {
-    if (header == nullptr) return nullptr;
-    const std::uint32_t offset = static_cast<const ChunkHeader*>(header)->payload_offset;
-    return moved(header, static_cast<std::ptrdiff_t>(offset));
-}
-
-void* user_header_of(const void* header) noexcept {
-    return moved(header, chunk_header_size);
+    return const_cast<std::byte*>(static_cast<const std::byte*>(payload)) - offset_before(payload);
 }
 
 }  // namespace floe::iox
@@ -94,11 +75,11 @@ void* user_header_of(const void* header) noexcept {
 using namespace floe::iox;
 
 void* iox_chunk_header_to_user_payload(iox_chunk_header_t* header) {
-    return payload_of(header);
+    return header;
 }
 
 const void* iox_chunk_header_to_user_payload_const(const iox_chunk_header_t* header) {
-    return payload_of(header);
+    return header;
 }
 
 void* iox_chunk_header_to_user_header(iox_chunk_header_t* header) {
@@ -110,9 +91,9 @@ const void* iox_chunk_header_to_user_header_const(const iox_chunk_header_t* head
 }
 
 iox_chunk_header_t* iox_chunk_header_from_user_payload(void* payload) {
-    return reinterpret_cast<iox_chunk_header_t*>(header_of_payload(payload));
+    return static_cast<iox_chunk_header_t*>(payload);
 }
 
 const iox_chunk_header_t* iox_chunk_header_from_user_payload_const(const void* payload) {
-    return reinterpret_cast<const iox_chunk_header_t*>(header_of_payload(payload));
+    return static_cast<const iox_chunk_header_t*>(payload);
 }

@@ -1,45 +1,49 @@
 #pragma once
 
-// An iceoryx chunk inside a floe slice. Each part can be found from any other's address:
+// An iceoryx chunk is a floe slice of bytes:
 //
-//     ChunkHeader | user header | padding | payload_offset again | payload
+//     user header | padding | payload_offset | payload
 //
-// With nothing between them, the header's own last field is the copy before the payload.
+// With no user header it is just the payload, so that it needs no more of a pool than in iceoryx.
+// What the C program holds as an `iox_chunk_header_t*` is the payload's address.
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 
-#include "floe/publisher.hpp"
-#include "floe/subscriber.hpp"
+#include "floe/call.hpp"
 
 namespace floe::iox {
 
+/// The element of the slices. It gives them a type of their own.
+struct ChunkByte {
+    std::byte value;
+};
+
+/// floe's user header for a topic's chunks, which takes no room in a pool.
 struct alignas(8) ChunkHeader {
     std::uint16_t has_history;  ///< Whether its publisher keeps any.
     /// 0, or for a chunk that was published while not offered: the history request that reaches it.
     std::uint16_t age;
     std::uint32_t payload_offset;
 };
-static_assert(sizeof(ChunkHeader) == 8 && offsetof(ChunkHeader, payload_offset) == 4);
-
-/// The element of the slices. It gives them a type of their own, and the header its alignment.
-struct ChunkWord {
-    ChunkHeader bytes;
-};
 
 }  // namespace floe::iox
 
 template <>
-struct floe::TypeTraits<floe::iox::ChunkWord> {
+struct floe::TypeTraits<floe::iox::ChunkByte> {
     static constexpr const char* name = "iceoryx.chunk";
-    static constexpr std::uint32_t version = 1;
+};
+template <>
+struct floe::TypeTraits<floe::iox::ChunkHeader> {
+    static constexpr const char* name = "iceoryx.header";
 };
 
 namespace floe::iox {
 
-using ChunkLoan = Loan<ChunkWord[]>;
-using ChunkSample = Sample<ChunkWord[]>;
+using Bytes = ChunkByte[];
+using ChunkLoan = Loan<Bytes, ChunkHeader>;
+using ChunkSample = Sample<Bytes, ChunkHeader>;
 
 /// What a loan asks for.
 struct ChunkShape {
@@ -49,18 +53,16 @@ struct ChunkShape {
     std::uint32_t header_alignment = 1;
 
     /// The length of a slice that holds it wherever that lies. None if iceoryx refuses the shape.
-    std::optional<std::size_t> words() const noexcept;
-    /// Writes the header into such a slice, and returns the payload.
-    void* lay_out(const ChunkLoan& loan, bool has_history) const noexcept;
+    std::optional<std::size_t> bytes() const noexcept;
+    /// Lays it out in such a slice, and returns the payload's offset.
+    std::uint32_t lay_out(ChunkByte* slice) const noexcept;
 };
 
-/// The payload, or null if the header does not describe this slice.
-const void* checked_payload(const ChunkSample& sample) noexcept;
+/// The payload at `offset`, or null if the slice has none there.
+const void* checked_payload(const ChunkByte* slice, std::size_t size,
+                            std::uint32_t offset) noexcept;
 
-// As in C, these take either constness, and the caller restores it. Null gives null.
-ChunkHeader* header_of_payload(const void* payload) noexcept;
-ChunkHeader* header_of_user_header(const void* user_header) noexcept;
-void* payload_of(const void* header) noexcept;
-void* user_header_of(const void* header) noexcept;
+/// For a chunk that has a user header. As in C, the caller restores constness. Null gives null.
+void* user_header_of(const void* payload) noexcept;
 
 }  // namespace floe::iox

@@ -1,80 +1,29 @@
 #include "inbox.hpp"
 
-#include "names.hpp"
-#include "runtime.hpp"
+#include "floe/log.hpp"
 
 namespace floe::iox {
-namespace {
-
-/// Whether floe objects to one of the topic's publishers. iceoryx just does not connect those.
-bool is_refusal(Errc code) noexcept {
-    return code == Errc::delivery_mismatch || code == Errc::type_mismatch ||
-           code == Errc::permission_denied;
-}
-
-}  // namespace
 
 Inbox::Inbox(Kind kind, std::string topic, const Settings& settings)
     : Source(kind), topic_(std::move(topic)), settings_(settings) {}
 
-void Inbox::open() noexcept {
-    const Lock lock(mutex_);
-    if (!subscriber_) subscribe();
-}
-
-void Inbox::subscribe() noexcept {
-    const auto member = participant();
-    auto made = member->subscriber<ChunkWord[]>(topic_, settings_.delivery,
-                                                {settings_.history, most_held, forever});
-    if (made) {
-        subscriber_ = std::move(*made);
-        watch_.reset();
-        return wire(subscriber_, true);
-    }
-    if (!is_refusal(made.error().code())) die(made.error().message());
-    complaints_.add(made.error());
-    if (watch_) return;
-    watch_ = or_die(member->discovery(literal_pattern(topic_)));
-    wire(watch_, true);
-    // The publisher may have gone before the watch began.
-    subscribe();
-}
-
-void Inbox::retry_if_refused() noexcept {
-    if (!watch_) return;
-    bool changed = false;
-    while (watch_->take()) changed = true;
-    if (changed) subscribe();
-}
-
-void Inbox::close() noexcept {
-    const Lock lock(mutex_);
-    watch_.reset();
-    if (!subscriber_) return;
+void Inbox::set_queue_aside() noexcept {
     trim_aside();
     for (std::size_t left = unread(); left != 0; --left) {
-        ChunkSample sample;
-        const iox_ChunkReceiveResult result = fetch(sample);
-        if (sample) aside_.push_back(std::move(sample));
+        Received chunk;
+        const iox_ChunkReceiveResult result = fetch(chunk);
+        if (chunk) aside_.push_back(std::move(chunk));
         if (result == ChunkReceiveResult_TOO_MANY_CHUNKS_HELD_IN_PARALLEL) ++lost_;
     }
     const std::uint64_t skips = skipped();
     arrived_ += skips;
     lost_ += skips;
-    subscriber_.reset();
-    nudge();
 }
 
-Inbox::State Inbox::state() noexcept {
-    const Lock lock(mutex_);
-    retry_if_refused();
-    return subscriber_ ? State::open : watch_ ? State::refused : State::closed;
-}
-
-iox_ChunkReceiveResult Inbox::fetch(ChunkSample& sample) noexcept {
+iox_ChunkReceiveResult Inbox::fetch(Received& chunk) noexcept {
     // Bounded, so that a fast publisher whose chunks are all unwanted cannot keep the caller here.
-    for (std::uint32_t left = 16 * max_depth; subscriber_ && left != 0; --left) {
-        auto taken = subscriber_->take();
+    for (std::uint32_t left = 16 * max_depth; has_queue() && left != 0; --left) {
+        auto taken = receive();
         if (!taken) {
             const Errc code = taken.error().code();
             if (code == Errc::empty) break;
@@ -87,27 +36,30 @@ iox_ChunkReceiveResult Inbox::fetch(ChunkSample& sample) noexcept {
             return ChunkReceiveResult_UNDEFINED_ERROR;
         }
         ++arrived_;
-        if (checked_payload(*taken) == nullptr ||
-            (*taken)[0].bytes.payload_offset < sizeof(ChunkHeader) + settings_.user_header) {
+        if (taken->payload == nullptr) {
             ++lost_;
             complaints_.add(
                 {Errc::corrupted, "the header of a chunk on topic '" + printable(topic_) +
                                       "' was overwritten; look for a write outside the payload"});
             return ChunkReceiveResult_UNDEFINED_ERROR;
         }
-        const ChunkHeader& header = (*taken)[0].bytes;
-        if (header.age <= settings_.history &&
-            (header.has_history != 0 || !settings_.needs_history)) {
-            sample = std::move(*taken);
+        if (is_wanted(*taken)) {
+            chunk = std::move(*taken);
             return ChunkReceiveResult_SUCCESS;
         }
     }
     return ChunkReceiveResult_NO_CHUNK_AVAILABLE;
 }
 
+bool Inbox::is_wanted(const Received& chunk) const noexcept {
+    if (!chunk.sample) return true;
+    const ChunkHeader& header = chunk.sample.header();
+    return header.age <= settings_.history && (header.has_history != 0 || !settings_.needs_history);
+}
+
 // Chunks that were set aside are the queue's oldest, so newer ones push them out.
 void Inbox::trim_aside() noexcept {
-    if (settings_.delivery.lossless || !subscriber_) return;
+    if (settings_.delivery.lossless || !has_queue()) return;
     for (; !aside_.empty() && aside_.size() + unread() > settings_.delivery.depth; ++lost_) {
         aside_.pop_front();
     }
@@ -115,21 +67,21 @@ void Inbox::trim_aside() noexcept {
 
 iox_ChunkReceiveResult Inbox::take(const void*& payload) noexcept {
     const Lock lock(mutex_);
-    retry_if_refused();
+    retry();
     if (held_.size() == most_held) {
         if (aside_.empty() && unread() == 0) return ChunkReceiveResult_NO_CHUNK_AVAILABLE;
         return ChunkReceiveResult_TOO_MANY_CHUNKS_HELD_IN_PARALLEL;
     }
     trim_aside();
-    ChunkSample sample;
+    Received chunk;
     if (!aside_.empty()) {
-        sample = std::move(aside_.front());
+        chunk = std::move(aside_.front());
         aside_.pop_front();
-    } else if (const auto result = fetch(sample); !sample) {
+    } else if (const auto result = fetch(chunk); !chunk) {
         return result;
     }
-    payload = payload_of(sample.data());
-    held_.add(payload, std::move(sample));
+    payload = chunk.payload;
+    held_.add(payload, std::move(chunk));
     return ChunkReceiveResult_SUCCESS;
 }
 
@@ -144,7 +96,7 @@ void Inbox::release(const void* payload) noexcept {
 void Inbox::release_queued() noexcept {
     const Lock lock(mutex_);
     aside_.clear();
-    for (std::size_t left = unread(); left != 0 && subscriber_->take(); --left) ++arrived_;
+    for (std::size_t left = unread(); left != 0 && receive(); --left) ++arrived_;
 }
 
 bool Inbox::take_loss() noexcept {
@@ -155,14 +107,14 @@ bool Inbox::take_loss() noexcept {
 }
 
 bool Inbox::look() noexcept {
-    retry_if_refused();
+    retry();
     if (!aside_.empty()) return true;
     if (!settings_.needs_history) return unread() != 0;
     // Only a chunk tells whether its publisher keeps a history.
-    ChunkSample sample;
-    const iox_ChunkReceiveResult result = fetch(sample);
-    if (sample) {
-        aside_.push_back(std::move(sample));
+    Received chunk;
+    const iox_ChunkReceiveResult result = fetch(chunk);
+    if (chunk) {
+        aside_.push_back(std::move(chunk));
         nudge();  // floe's wait set no longer sees it.
     }
     return result != ChunkReceiveResult_NO_CHUNK_AVAILABLE;
@@ -180,16 +132,11 @@ bool Inbox::can_take() noexcept {
 
 bool Inbox::take_event() noexcept {
     const Lock lock(mutex_);
-    retry_if_refused();
+    retry();
     // In this order, a chunk that is pushed out between the two is not missed.
     const std::uint64_t waiting = unread();
     const std::uint64_t arrivals = arrived_ + waiting + skipped();
     return std::exchange(arrivals_told_, arrivals) != arrivals && is_ready();
-}
-
-void Inbox::wire_all(bool on) noexcept {
-    wire(subscriber_, on);
-    wire(watch_, on);
 }
 
 void Inbox::leave() noexcept {
@@ -197,8 +144,7 @@ void Inbox::leave() noexcept {
     if (!lock) return;
     held_.leave();
     aside_.clear();
-    watch_.reset();
-    subscriber_.reset();
+    close_endpoints();
 }
 
 }  // namespace floe::iox

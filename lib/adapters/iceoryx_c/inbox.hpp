@@ -1,35 +1,42 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 #include <string>
 
 #include "api.hpp"
 #include "chunk.hpp"
-#include "floe/discovery.hpp"
+#include "floe/options.hpp"
 #include "ledger.hpp"
 #include "source.hpp"
 
 namespace floe::iox {
 
-/// The receiving end of a subscriber, client or server. Thread-safe. It starts closed.
+/// A chunk that has come: a topic's, or a request or response.
+struct Received {
+    const void* payload = nullptr;  ///< Null if the chunk's header was overwritten.
+    ChunkSample sample;
+    Request<Bytes> call;
+
+    explicit operator bool() const noexcept { return payload != nullptr; }
+};
+
+/// Whether floe objects to one of the topic's publishers. iceoryx just does not connect those.
+inline bool is_refusal(Errc code) noexcept {
+    return code == Errc::delivery_mismatch || code == Errc::type_mismatch ||
+           code == Errc::permission_denied;
+}
+
+/// The receiving end of a subscriber, client or server, as iceoryx has it. Thread-safe.
 class Inbox : public Source {
 public:
     struct Settings {
         Delivery delivery;
         std::uint32_t history = 0;
-        bool needs_history = false;     ///< Whether it ignores publishers that keep none.
-        std::uint32_t user_header = 0;  ///< The bytes that each chunk's must have.
+        bool needs_history = false;  ///< Whether it ignores publishers that keep none.
     };
-
-    enum class State { closed, refused, open };
 
     Inbox(Kind kind, std::string topic, const Settings& settings);
 
-    void open() noexcept;
-    /// What is queued can still be taken.
-    void close() noexcept;
-    State state() noexcept;
     bool asks_for_history() const noexcept { return settings_.history != 0; }
 
     iox_ChunkReceiveResult take(const void*& payload) noexcept;
@@ -42,36 +49,48 @@ public:
     bool can_take() noexcept override;
     bool take_event() noexcept override;
     bool event_holds() noexcept override { return can_take(); }
-    void leave() noexcept override;
+    void leave() noexcept final;
+
+protected:
+    // These reach the floe endpoint, with `mutex_` held.
+    virtual bool has_queue() noexcept = 0;
+    /// The next three need a queue.
+    virtual Result<Received> receive() noexcept = 0;
+    virtual std::size_t queued() noexcept = 0;
+    virtual std::uint64_t overflowed() noexcept = 0;
+    /// Before each look, for one that may get its queue later.
+    virtual void retry() noexcept {}
+    /// At exit.
+    virtual void close_endpoints() noexcept = 0;
+
+    /// Before the queue is closed: keeps its chunks, so that they can still be taken.
+    void set_queue_aside() noexcept;
+    const Received* find_held(const void* payload) const noexcept { return held_.find(payload); }
+    const Settings& settings() const noexcept { return settings_; }
+
+    Complaints complaints_;
 
 private:
-    void wire_all(bool on) noexcept override;
-
-    void subscribe() noexcept;
-    void retry_if_refused() noexcept;
-    /// The subscriber's next chunk that iceoryx would have delivered.
-    iox_ChunkReceiveResult fetch(ChunkSample& sample) noexcept;
+    /// The queue's next chunk that iceoryx would have delivered.
+    iox_ChunkReceiveResult fetch(Received& chunk) noexcept;
+    bool is_wanted(const Received& chunk) const noexcept;
     void trim_aside() noexcept;
     bool look() noexcept;
     bool is_ready() noexcept { return look() && held_.size() < most_held; }
-    std::size_t unread() noexcept { return subscriber_ ? subscriber_->unread() : 0; }
-    std::uint64_t skipped() noexcept { return subscriber_ ? subscriber_->lost() : 0; }
+    std::size_t unread() noexcept { return has_queue() ? queued() : 0; }
+    std::uint64_t skipped() noexcept { return has_queue() ? overflowed() : 0; }
 
     std::string topic_;
     Settings settings_;
-    std::optional<Subscriber<ChunkWord[]>> subscriber_;
-    /// While floe refuses the subscriber because of a publisher: tells when to try again.
-    std::optional<Discovery> watch_;
     /// Chunks that have left floe's queue and are still in iceoryx's.
-    std::deque<ChunkSample> aside_;
-    Ledger<ChunkSample> held_{most_held};
+    std::deque<Received> aside_;
+    Ledger<Received> held_{most_held};
 
     // With `unread` and `skipped`, these count all arrivals and all losses.
     std::uint64_t arrived_ = 0;
     std::uint64_t lost_ = 0;
     std::uint64_t arrivals_told_ = 0;
     std::uint64_t losses_told_ = 0;
-    Complaints complaints_;
 };
 
 }  // namespace floe::iox

@@ -23,6 +23,13 @@ public:
         borrower_.note();
     }
 
+    /// Null if it has no such payload.
+    const Chunk* find(const void* payload) const noexcept {
+        const auto found = std::find_if(entries_.begin(), entries_.end(),
+                                        [&](const Entry& one) { return one.payload == payload; });
+        return found != entries_.end() ? &found->chunk : nullptr;
+    }
+
     /// An empty handle if it has no such payload.
     Chunk remove(const void* payload) noexcept {
         const auto found = std::find_if(entries_.begin(), entries_.end(),

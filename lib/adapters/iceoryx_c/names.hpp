@@ -19,7 +19,7 @@ public:
     static std::optional<iox_service_description_t> parse(std::string_view topic);
 
     const iox_service_description_t& description() const noexcept { return description_; }
-    /// "service/instance/event". Topics with a fourth part cannot collide with any of these.
+    /// "service/instance/event".
     const std::string& topic() const noexcept { return topic_; }
 
 private:

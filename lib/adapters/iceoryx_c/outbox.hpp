@@ -6,38 +6,31 @@
 
 #include "api.hpp"
 #include "chunk.hpp"
+#include "floe/publisher.hpp"
 #include "ledger.hpp"
 
 namespace floe::iox {
 
-/// The sending end of a publisher, client or server. Thread-safe.
+/// The sending end of a publisher. Thread-safe.
 class Outbox {
 public:
     struct Settings {
         std::uint32_t history = 0;
         bool offered = true;
-        bool waits = false;             ///< For a full lossless subscriber.
-        bool refuses_lossless = false;  ///< Whether those are kept from connecting.
+        bool waits = false;  ///< For a full lossless subscriber. Otherwise it refuses those.
     };
 
-    enum class Outcome { sent, not_loaned, dropped };
-
-    static Result<std::unique_ptr<Outbox>> open(const std::string& topic, const Settings& settings);
-    Outbox(Publisher<ChunkWord[]> publisher, const Settings& settings);
+    Outbox(const std::string& topic, const Settings& settings);
 
     iox_AllocationResult loan(const ChunkShape& shape, void*& payload) noexcept;
     void release(const void* payload) noexcept;
     /// Ends the loan whatever the outcome. While it is not offered, the chunk goes to the history.
-    Outcome send(const void* payload) noexcept;
-    /// Changes with the sends of this process, but does not count them exactly.
-    static std::uint32_t sends() noexcept;
+    void send(const void* payload) noexcept;
 
     void offer() noexcept;
     void withdraw() noexcept;
     bool is_offered() noexcept;
     bool has_subscribers() noexcept;
-    /// Unique in the domain.
-    Id id() const noexcept { return id_; }
 
     void leave() noexcept;
 
@@ -46,9 +39,8 @@ private:
     Result<void> publish_backlog() noexcept;
 
     Settings settings_;
-    Id id_;
     Mutex mutex_;
-    std::optional<Publisher<ChunkWord[]>> publisher_;  ///< Until the process exits.
+    std::optional<Publisher<Bytes, ChunkHeader>> publisher_;  ///< Until the process exits.
     Ledger<ChunkLoan> loans_{most_loans};
     /// The history of the time without an offer, oldest first. floe publishes nothing then.
     std::vector<ChunkLoan> backlog_;

@@ -13,8 +13,7 @@ struct IoxPublisher final : Handle {
             clamp_option("historyCapacity", options.historyCapacity, 0, most_history);
         settings.offered = options.offerOnCreate;
         settings.waits = options.subscriberTooSlowPolicy == ConsumerTooSlowPolicy_WAIT_FOR_CONSUMER;
-        settings.refuses_lossless = !settings.waits;
-        outbox = or_die(Outbox::open(service.topic(), settings));
+        outbox = std::make_unique<Outbox>(service.topic(), settings);
     }
 
     void leave() noexcept override { outbox->leave(); }

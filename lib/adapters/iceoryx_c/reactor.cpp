@@ -1,8 +1,5 @@
 #include "reactor.hpp"
 
-#include <sched.h>
-
-#include "outbox.hpp"
 #include "runtime.hpp"
 
 namespace floe::iox {
@@ -19,11 +16,6 @@ Attachment::Time time_after(Timeout timeout) noexcept {
 
 Timeout time_until(Attachment::Time time) noexcept {
     return time == end_of_time ? forever : Timeout(time - Clock::now());
-}
-
-/// A real-time thread that yields still keeps all of lower priority from running.
-bool yielding_gives_way() noexcept {
-    return sched_getscheduler(0) == SCHED_OTHER;
 }
 
 }  // namespace
@@ -170,35 +162,11 @@ const std::vector<Attachment*>& Reactor::wait(Timeout timeout, std::uint64_t roo
     return found_;
 }
 
-void Reactor::poll(Lock& lock) noexcept {
-    wait(lock, Timeout::zero());
-    // What is there already would have needed no wake-up, so it earns nothing.
-    if (!found_.empty() || !yielding_gives_way()) return;
-    // Counted too, since the clock may advance only in ticks. None takes less than 100 ns.
-    auto polls_left = Linger::longest / std::chrono::nanoseconds(100);
-    do {
-        lock.unlock();
-        sched_yield();  // The thread that the last callback woke may need this core.
-        lock.lock();
-        wait(lock, Timeout::zero());
-    } while (found_.empty() && !is_interrupted() && --polls_left > 0 &&
-             !linger_.is_over(Clock::now()));
-    linger_.end_poll(Clock::now(), !found_.empty());
-}
-
-void Reactor::wait_lingering(Lock& lock) noexcept {
-    found_.clear();
-    if (linger_.begin_wait(Clock::now())) poll(lock);
-    if (found_.empty()) wait(lock, forever);
-    const std::uint32_t sends = Outbox::sends();
-    linger_.end_wait(Clock::now(), std::exchange(sends_seen_, sends) != sends);
-}
-
 void Reactor::run_callbacks() noexcept {
     Lock lock(mutex_);
     caller_ = std::this_thread::get_id();
     while (!is_interrupted()) {
-        wait_lingering(lock);
+        wait(lock, forever);
         for (const Attachment* one : found_) {
             if (!one->reported || is_interrupted()) continue;
             // A thread that still waits for the last callback may hold a mutex that this one needs.

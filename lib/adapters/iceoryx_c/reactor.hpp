@@ -8,7 +8,6 @@
 
 #include "api.hpp"
 #include "callback.hpp"
-#include "linger.hpp"
 #include "source.hpp"
 
 namespace floe::iox {
@@ -68,10 +67,6 @@ private:
     /// Fills `found_`, and returns when the next timed attachment is due.
     Attachment::Time examine() noexcept;
     void wait(Lock& lock, Timeout timeout) noexcept;
-    /// A short wait that never sleeps.
-    void poll(Lock& lock) noexcept;
-    /// A wait without end, which polls first while that pays.
-    void wait_lingering(Lock& lock) noexcept;
 
     std::atomic<bool> interrupted_{false};
     Trigger interruption_ = or_die(Trigger::create());
@@ -79,11 +74,9 @@ private:
     Mutex mutex_;
     std::shared_ptr<WaitSet> set_;  ///< Until it is closed.
     std::array<Attachment, most_attachments> attachments_;
-    std::vector<std::uint64_t> candidates_;  ///< Places to look at. All others will ring.
+    std::vector<std::uint64_t> candidates_;  ///< Places to look at. All others will wake it.
     std::vector<Attachment*> found_;
     std::uint64_t turns_ = 0;
-    Linger linger_;
-    std::uint32_t sends_seen_ = 0;
 
     bool sleeping_ = false;
     const Source* running_ = nullptr;  ///< Whose callback runs.

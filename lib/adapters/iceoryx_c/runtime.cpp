@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <charconv>
+#include <cstdlib>
 #include <string>
 #include <unordered_set>
 
@@ -20,7 +22,6 @@ struct Runtime {
     Mutex mutex;  ///< Taken after any other.
     std::string name;
     std::shared_ptr<const Participant> participant;
-    std::weak_ptr<Listener> janitor;
 
     Mutex handles_mutex;  ///< Taken before any other.
     std::unordered_set<Handle*> handles;
@@ -34,9 +35,22 @@ Runtime& runtime() {
 
 std::atomic<bool> shutting_down{false};
 
+Timeout polling_time() {
+    const char* const variable = std::getenv("FLOE_POLL_BEFORE_SLEEP_US");
+    const std::string_view text = variable != nullptr && *variable != '\0' ? variable : "0";
+    std::uint32_t microseconds = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), microseconds);
+    if (error != std::errc() || end != text.data() + text.size()) {
+        die("FLOE_POLL_BEFORE_SLEEP_US is '" + printable(text) +
+            "'; set it to a whole number of microseconds, such as 50, or unset it");
+    }
+    return std::chrono::microseconds(microseconds);
+}
+
 void join(Runtime& state) {
     ParticipantOptions options;
     options.log = log_warning;
+    options.poll_before_sleep = polling_time();
     state.participant =
         std::make_shared<const Participant>(or_die(Participant::join(state.name, options)));
     log_info("'" + printable(state.name) + "' has joined the domain '" +
@@ -54,7 +68,7 @@ void join(Runtime& state) {
     bool stopped = true;
     for (Handle* handle : state.handles) stopped = handle->stop() && stopped;
     // A wait that `exit` has interrupted may hold a mutex that its sources need to leave. It keeps
-    // the process in the domain anyway, so the other members clean up.
+    // the process in the domain anyway, so the other participants clean up.
     if (!stopped) return;
     for (Handle* handle : state.handles) handle->leave();
     if (const auto last = lock_at_exit(state.mutex)) state.participant.reset();
@@ -69,18 +83,6 @@ std::shared_ptr<const Participant> participant() noexcept {
     // Only a thread that outlasts `leave_at_exit` finds none.
     if (!state.participant) join(state);
     return state.participant;
-}
-
-std::shared_ptr<Listener> janitor() noexcept {
-    const auto member = participant();
-    Runtime& state = runtime();
-    const std::lock_guard lock(state.mutex);
-    auto listener = state.janitor.lock();
-    if (!listener) {
-        listener = std::make_shared<Listener>(or_die(member->listener({"floe-janitor", 0, {}})));
-    }
-    state.janitor = listener;
-    return listener;
 }
 
 Limits domain_limits() noexcept {
@@ -121,7 +123,6 @@ void iox_runtime_init(const char* name) {
     const pid_t before = state.process.exchange(getpid(), std::memory_order_relaxed);
     if (before == getpid()) return;
     if (before != 0) state.handles.clear();
-    state.janitor.reset();
     state.name = name;
     join(state);
 }

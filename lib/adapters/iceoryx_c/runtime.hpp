@@ -11,9 +11,6 @@ namespace floe::iox {
 /// The process's participant. Aborts if `iox_runtime_init` was never called.
 std::shared_ptr<const Participant> participant() noexcept;
 
-/// The process's thread for clearing up after peers, which runs while somebody holds it.
-std::shared_ptr<Listener> janitor() noexcept;
-
 /// The domain's limits, or the default ones before `iox_runtime_init`.
 Limits domain_limits() noexcept;
 

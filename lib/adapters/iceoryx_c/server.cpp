@@ -1,10 +1,9 @@
-#include <cstdlib>
-#include <map>
+#include <memory>
 
 #include "call.hpp"
-#include "inbox.hpp"
+#include "names.hpp"
 #include "options.hpp"
-#include "runtime.hpp"
+#include "sending.hpp"
 
 namespace floe::iox {
 namespace {
@@ -14,172 +13,114 @@ Terms terms_of(const iox_server_options_t& options) noexcept {
             options.clientTooSlowPolicy == ConsumerTooSlowPolicy_WAIT_FOR_CONSUMER};
 }
 
-UntypedPublisher claim_service(const Service& service, Terms terms) {
-    PublisherOptions options;
-    options.exclusive = true;
-    options.offered = false;
-    const SampleType type{{server_type_name, 1, 1, terms.bits()}, true, {}};
-    return or_die(participant()->untyped_publisher(server_topic(service), type, options));
-}
+/// A response on loan. iceoryx loans one for a client that has gone too, and only fails the send.
+struct ResponseLoan {
+    CallLoan<Bytes> loan;
+    std::unique_ptr<ChunkByte[]> in_vain;
+};
 
 class IoxServer final : public Inbox {
 public:
-    IoxServer(Service service, const iox_server_options_t& options)
-        : Inbox(Kind::server, request_topic(service),
-                call_queue(terms_of(options),
-                           clamp_option("requestQueueCapacity", options.requestQueueCapacity, 1,
-                                        most_requests))),
-          service_(std::move(service)),
+    IoxServer(Service name, const iox_server_options_t& options)
+        : Inbox(Kind::server, name.topic(),
+                {{terms_of(options).blocks,
+                  clamp_option("requestQueueCapacity", options.requestQueueCapacity, 1,
+                               most_requests)}}),
+          service_(std::move(name)),
           terms_(terms_of(options)),
-          claim_(claim_service(service_, terms_)),
-          clients_(or_die(participant()->discovery(client_pattern()))) {
-        const auto on_change = [this, &changes = *clients_] {
-            while (changes.take()) continue;
-            forget_gone_clients();
-        };
-        if (const auto attached = janitor_->attach(*clients_, on_change); !attached) {
-            die(attached.error().message());
-        }
-        if (options.offerOnCreate) offer();
-    }
+          server_(or_die(participant()->server<Bytes, Bytes>(
+              service_.topic(),
+              {settings().delivery.depth, most_held, most_loans, "", terms_.blocks,
+               max_block_for(terms_.waits), options.offerOnCreate, terms_.attributes()}))) {}
 
-    ~IoxServer() override {
-        leave_reactors();
-        clients_.reset();
-    }
+    ~IoxServer() override { leave_reactors(); }
 
     const Service& service() const noexcept { return service_; }
 
-    // The inbox is open whenever clients can see the offer.
-    void offer() noexcept {
-        open();
+    void set_offered(bool on) noexcept {
         const Lock lock(mutex_);
-        if (claim_) claim_->offer();
-    }
-
-    void withdraw() noexcept {
-        if (const Lock lock(mutex_); claim_) claim_->withdraw();
-        close();
+        if (server_) on ? server_->offer() : server_->withdraw();
     }
 
     bool is_offered() noexcept {
         const Lock lock(mutex_);
-        return claim_ && claim_->is_offered();
+        return offered();
     }
 
     bool has_clients() noexcept {
         if (!is_offered()) return false;
-        const std::string prefix = response_prefix(service_);
-        const auto found = or_die(participant()->find(client_pattern()));
+        const auto found = or_die(participant()->find(literal_pattern(service_.topic())));
         return std::any_of(found.begin(), found.end(), [&](const EndpointInfo& one) {
-            const auto client = std::strtoull(one.topic.c_str() + prefix.size(), nullptr, 10);
-            return one.role == Role::subscriber && terms_.suit(Terms::from_bits(client));
+            return one.role == Role::client && terms_.suit(Terms::from_attributes(one.attributes));
         });
     }
 
-    iox_AllocationResult loan(const void* request, std::uint32_t size, std::uint32_t alignment,
+    iox_AllocationResult loan(const void* request, const ChunkShape& shape,
                               void*& payload) noexcept {
-        if (request == nullptr) return AllocationResult_INVALID_PARAMETER_FOR_REQUEST_HEADER;
-        const CallHeader asked = *call_header_of(request);
-        Lock lock(mutex_);
-        std::shared_ptr<Outbox> outbox = open_outbox(asked.client);
-        if (!outbox) return AllocationResult_UNDEFINED_ERROR;
-        const iox_AllocationResult result =
-            loan_call(*outbox, {asked.client, asked.sequence}, size, alignment, payload);
-        if (result == AllocationResult_SUCCESS) {
-            responses_.add(payload, std::move(outbox));
-        } else {
-            lock.unlock();
-            let_go(std::move(outbox));
-        }
-        return result;
-    }
+        const Lock lock(mutex_);
+        const Received* asked = find_held(request);
+        if (asked == nullptr) return AllocationResult_INVALID_PARAMETER_FOR_REQUEST_HEADER;
+        const auto bytes = shape.bytes();
+        if (!bytes) return AllocationResult_INVALID_PARAMETER_FOR_USER_PAYLOAD_OR_USER_HEADER;
+        if (!server_) return AllocationResult_UNDEFINED_ERROR;
 
-    iox_ServerSendResult send(const void* payload) noexcept {
-        auto outbox = take_back(payload);
-        if (!outbox) return ServerSendResult_INVALID_RESPONSE;
-        if (const bool offered = is_offered(); !offered || !outbox->has_subscribers()) {
-            outbox->release(payload);
-            let_go(std::move(outbox));
-            return offered ? ServerSendResult_CLIENT_NOT_AVAILABLE : ServerSendResult_NOT_OFFERED;
+        ResponseLoan response;
+        if (auto loan = server_->loan(asked->call, *bytes)) {
+            response.loan = std::move(*loan);
+        } else if (loan.error().code() == Errc::peer_gone) {
+            response.in_vain.reset(new (std::nothrow) ChunkByte[*bytes]);
+            if (!response.in_vain) return AllocationResult_RUNNING_OUT_OF_CHUNKS;
+        } else {
+            return refuse_loan(loan.error(), complaints_);
         }
-        const Outbox::Outcome outcome = outbox->send(payload);
-        let_go(std::move(outbox));
-        switch (outcome) {
-            case Outbox::Outcome::sent: break;
-            case Outbox::Outcome::not_loaned: return ServerSendResult_INVALID_RESPONSE;
-            case Outbox::Outcome::dropped: return ServerSendResult_UNDEFINED_ERROR;
-        }
-        return ServerSendResult_SUCCESS;
+        ChunkByte* slice = response.loan ? response.loan.data() : response.in_vain.get();
+        payload = lay_out_call(shape, slice, call_header_of(request)->sequence);
+        loans_.add(payload, std::move(response));
+        return AllocationResult_SUCCESS;
     }
 
     void release_response(const void* payload) noexcept {
-        auto outbox = take_back(payload);
-        if (!outbox) return;
-        outbox->release(payload);
-        let_go(std::move(outbox));
+        const Lock lock(mutex_);
+        loans_.remove(payload);
     }
 
-    void leave() noexcept override {
-        Inbox::leave();
-        // If `exit` has interrupted a call of this server, the janitor may be stuck behind it.
-        if (!lock_at_exit(mutex_)) return;
-        clients_.reset();
-        janitor_.reset();
-        const Lock lock = lock_at_exit(mutex_);
-        if (!lock) return;
-        claim_.reset();
-        responses_.leave();
-        for (const auto& [client, outbox] : outboxes_) outbox->leave();
+    iox_ServerSendResult send(const void* payload) noexcept {
+        Lock lock(mutex_);
+        ResponseLoan response = loans_.remove(payload);
+        if (!response.loan && !response.in_vain) return ServerSendResult_INVALID_RESPONSE;
+        for (; offered(); let_others_in(lock)) {
+            // NOLINTBEGIN(bugprone-use-after-move): a response that fails leaves the loan.
+            if (!response.loan) return ServerSendResult_CLIENT_NOT_AVAILABLE;
+            const auto sent = server_->respond(std::move(response.loan));
+            // NOLINTEND(bugprone-use-after-move)
+            if (sent) return ServerSendResult_SUCCESS;
+            const Errc code = sent.error().code();
+            if (code == Errc::peer_gone) return ServerSendResult_CLIENT_NOT_AVAILABLE;
+            const bool waits = code == Errc::limit_reached && terms_.waits;
+            if (!waits) complaints_.add(sent.error());
+            if (!waits || is_shutting_down()) return ServerSendResult_UNDEFINED_ERROR;
+        }
+        return ServerSendResult_NOT_OFFERED;
     }
 
 private:
-    std::string client_pattern() const { return literal_pattern(response_prefix(service_)) + '*'; }
+    bool offered() const noexcept { return server_ && server_->is_offered(); }
 
-    /// An outbox that is shared has a loan out, or is sending and may be blocked.
-    void forget_gone_clients() noexcept {
-        const Lock lock(mutex_);
-        for (auto one = outboxes_.begin(); one != outboxes_.end();) {
-            const bool needed = one->second.use_count() > 1 || one->second->has_subscribers();
-            one = needed ? std::next(one) : outboxes_.erase(one);
-        }
-    }
+    bool has_queue() noexcept override { return server_.has_value(); }
+    Result<Received> receive() noexcept override { return received_call(server_->take()); }
+    std::size_t queued() noexcept override { return server_->unread(); }
+    std::uint64_t overflowed() noexcept override { return server_->lost(); }
+    void wire_all(bool on) noexcept override { wire(server_, on); }
 
-    /// After a loan has ended. The janitor has spared its outbox if the client went meanwhile.
-    void let_go(std::shared_ptr<Outbox>&& outbox) noexcept {
-        Lock lock(mutex_);
-        const bool has_client = outbox->has_subscribers();
-        outbox.reset();
-        lock.unlock();
-        if (!has_client) forget_gone_clients();
-    }
-
-    /// The outbox that loaned `payload`, which the caller must send or release. Else null.
-    std::shared_ptr<Outbox> take_back(const void* payload) noexcept {
-        const Lock lock(mutex_);
-        return responses_.remove(payload);
-    }
-
-    std::shared_ptr<Outbox> open_outbox(std::uint64_t client) noexcept {
-        if (const auto found = outboxes_.find(client); found != outboxes_.end()) {
-            return found->second;
-        }
-        if (!claim_) return nullptr;
-        auto opened = Outbox::open(response_prefix(service_) + std::to_string(client),
-                                   {0, true, terms_.waits});
-        if (opened) return outboxes_[client] = std::move(*opened);
-        log_error(opened.error().message());
-        return nullptr;
+    void close_endpoints() noexcept override {
+        loans_.leave();
+        server_.reset();
     }
 
     Service service_;
     Terms terms_;
-    std::optional<UntypedPublisher> claim_;                      ///< Until the process exits.
-    std::map<std::uint64_t, std::shared_ptr<Outbox>> outboxes_;  ///< By the client's address.
-    Ledger<std::shared_ptr<Outbox>> responses_{most_loans};      ///< Where each loan is from.
-    std::shared_ptr<Listener> janitor_ = janitor();
-    std::optional<Discovery>
-        clients_;  ///< So that a client's end is noticed while the server sleeps.
+    std::optional<Server<Bytes, Bytes>> server_;  ///< Until the process exits.
+    Ledger<ResponseLoan> loans_{most_loans};
 };
 
 }  // namespace
@@ -239,7 +180,7 @@ iox_AllocationResult iox_server_loan_response(iox_server_t self, const void* req
 iox_AllocationResult iox_server_loan_aligned_response(iox_server_t self, const void* request,
                                                       void** payload, uint32_t size,
                                                       uint32_t alignment) {
-    return object<IoxServer>(self).loan(request, size, alignment, output(payload));
+    return object<IoxServer>(self).loan(request, call_shape(size, alignment), output(payload));
 }
 
 iox_ServerSendResult iox_server_send(iox_server_t self, void* payload) {
@@ -255,11 +196,11 @@ iox_service_description_t iox_server_get_service_description(iox_server_t self) 
 }
 
 void iox_server_offer(iox_server_t self) {
-    object<IoxServer>(self).offer();
+    object<IoxServer>(self).set_offered(true);
 }
 
 void iox_server_stop_offer(iox_server_t self) {
-    object<IoxServer>(self).withdraw();
+    object<IoxServer>(self).set_offered(false);
 }
 
 bool iox_server_is_offered(iox_server_t self) {

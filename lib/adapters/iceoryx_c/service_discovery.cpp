@@ -1,7 +1,8 @@
 #include <cstring>
 #include <set>
 
-#include "call.hpp"
+#include "chunk.hpp"
+#include "names.hpp"
 #include "runtime.hpp"
 #include "source.hpp"
 
@@ -11,14 +12,12 @@ namespace {
 /// The service that `endpoint` offers in that pattern, if any.
 std::optional<iox_service_description_t> offer_of(const EndpointInfo& endpoint,
                                                   iox_MessagingPattern pattern) {
-    if (endpoint.role != Role::publisher || !endpoint.type) return std::nullopt;
-    const std::string& type = endpoint.type->payload.name;
-    const std::string_view topic = endpoint.topic;
-    if (pattern == MessagingPattern_PUB_SUB) {
-        return type == TypeTraits<ChunkWord>::name ? Service::parse(topic) : std::nullopt;
+    const Role role = pattern == MessagingPattern_PUB_SUB ? Role::publisher : Role::server;
+    if (endpoint.role != role || !endpoint.type ||
+        endpoint.type->payload.name != TypeTraits<ChunkByte>::name) {
+        return std::nullopt;
     }
-    if (type != server_type_name) return std::nullopt;
-    return Service::parse(topic.substr(0, topic.rfind(server_suffix)));
+    return Service::parse(endpoint.topic);
 }
 
 /// Calls `visit` once for each offered service that matches. A null name matches any.

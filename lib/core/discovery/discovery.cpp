@@ -1,28 +1,28 @@
 // A discovery is told only that something has changed. It finds out what by comparing the tables
 // with its own copy, so no queue in shared memory can overflow or be left half-written.
 
+#include "core/discovery/discovery.hpp"
+
 #include <deque>
 #include <mutex>
 
-#include "api/arguments.hpp"
 #include "base/guarded.hpp"
 #include "core/discovery/listing.hpp"
 #include "core/wait/waitable.hpp"
 #include "floe/detail/core.hpp"
 #include "platform/closing.hpp"
-#include "protocol/sleep.hpp"
 
 namespace floe {
 namespace detail {
 
 class DiscoveryCore final : public Waitable {
 public:
-    DiscoveryCore(std::shared_ptr<ParticipantCore> participant, Topic pattern)
-        : participant_(std::move(participant)), pattern_(std::move(pattern)) {}
+    DiscoveryCore(std::shared_ptr<ParticipantCore> participant, Topic pattern, Watched watched)
+        : participant_(std::move(participant)), pattern_(std::move(pattern)), watched_(watched) {}
 
     Result<void> open() {
         const auto entry = participant_->with_registry([](const EndpointContext& context) {
-            return occupy_subscription(context, {discovery_address});
+            return open_doorbell(context, TopicKind::discovery);
         });
         if (!entry) return entry.error();
         entry_ = *entry;
@@ -35,7 +35,7 @@ public:
     void close() noexcept {
         if (participant_->fork_guard().inherited()) return;
         leave_wait_set();
-        if (entry_) entry_.slot->tenancy.move(entry_.tenancy, Phase::closed);
+        if (entry_) entry_.row->tenancy.move(entry_.tenancy, Phase::closed);
         delete this;
     }
 
@@ -55,11 +55,10 @@ public:
     Result<Change> take(Timeout timeout) noexcept {
         if (participant_->fork_guard().inherited()) return inherited_handle();
         const auto found = [this] { return participant_->is_shut_down() || is_ready(); };
-        const bool ended = sleep_until(
-            entry_->bell, deadline_after(timeout), [] {}, found);
+        const bool ended = participant_->wait_until(entry_->bell, deadline_after(timeout), found);
         if (participant_->is_shut_down()) return shut_down_error();
         if (ended) return take();
-        return Error(Errc::timed_out, "no endpoint has changed within {0} ms; wait longer", nullptr,
+        return Error(Errc::timed_out, "nothing has changed within {0} ms; wait longer", nullptr,
                      {in_milliseconds(timeout)});
     }
 
@@ -79,7 +78,7 @@ public:
 private:
     /// One slot at the last look.
     struct Seen {
-        Tenancy listed;                        ///< Closed if it was not listed.
+        std::optional<u32> tenant;             ///< Its generation, if it was listed.
         std::optional<EndpointInfo> endpoint;  ///< If it matched.
     };
 
@@ -94,8 +93,17 @@ private:
 
     void look() {
         const u32 changes = entry_->changes.load(acquire);  // Pairs with `notify`.
-        compare(participant_->tables().channels, channels_);
-        compare(participant_->tables().subscribers, subscribers_);
+        if (watched_ == Watched::participants) {
+            for_each_participant(participant_->registry(), [this](const ParticipantSlot& slot) {
+                compare(slot, slot.index, participants_);
+            });
+        } else {
+            participant_->tables().channels.for_each(
+                [this](const Channel& one) { compare(one, one.tenancy.owner(), channels_); });
+            participant_->tables().subscriptions.for_each([this](const Subscription& one) {
+                compare(one, one.tenancy.owner(), subscriptions_);
+            });
+        }
         looked_at_ = changes;
         // Ids rise, so a predecessor's end comes before its successor's start.
         std::stable_sort(changes_.begin(), changes_.end(), [](const Change& a, const Change& b) {
@@ -104,26 +112,24 @@ private:
     }
 
     template <class Entry>
-    void compare(const Table<Entry>& table, std::vector<Seen>& slots) {
-        table.for_each([&](const Occupant<Entry>& entry) {
-            if (entry.index >= slots.size()) slots.resize(entry.index + 1);
-            Seen& seen = slots[entry.index];
-            const Tenancy listed = is_listed(entry) ? entry.tenancy : Tenancy();
-            if (listed != seen.listed) {
-                if (seen.endpoint) {
-                    const bool died = entry.tenancy.was_buried(seen.listed.generation());
-                    if (died) seen.endpoint->participant.state = Liveness::dead;
-                    changes_.push_back({died ? Happening::died : Happening::left, *seen.endpoint});
-                }
-                seen = {};
-                auto endpoint = listed.is_open() ? describe_endpoint(*participant_, entry, pattern_)
-                                                 : std::nullopt;
-                if (endpoint) changes_.push_back({Happening::appeared, *endpoint});
-                seen = {listed, std::move(endpoint)};
-            } else if (seen.endpoint) {
-                compare_pulse(*seen.endpoint, participant_->is_silent(listed.owner()));
-            }
-        });
+    void compare(const Entry& entry, u32 owner, std::vector<Seen>& table) {
+        if (entry.index >= table.size()) table.resize(entry.index + 1);
+        Seen& seen = table[entry.index];
+        const bool listed = is_listed(entry);
+        if (listed && seen.tenant == entry.tenancy.generation()) {
+            if (seen.endpoint) compare_pulse(*seen.endpoint, participant_->is_silent(owner));
+            return;
+        }
+        if (seen.tenant && seen.endpoint) {
+            const bool died = entry.tenancy.has_died(*seen.tenant);
+            if (died) seen.endpoint->participant.state = Liveness::dead;
+            changes_.push_back({died ? Happening::died : Happening::left, *seen.endpoint});
+        }
+        seen = {};
+        if (!listed) return;
+        auto endpoint = describe_listed(*participant_, entry, pattern_);
+        if (endpoint) changes_.push_back({Happening::appeared, *endpoint});
+        seen = {entry.tenancy.generation(), std::move(endpoint)};
     }
 
     void compare_pulse(EndpointInfo& endpoint, bool silent) {
@@ -134,14 +140,23 @@ private:
 
     std::shared_ptr<ParticipantCore> participant_;
     Topic pattern_;
+    Watched watched_;
     Subscription entry_;
 
     Mutex mutex_;
     u32 looked_at_ = 0;
     std::vector<Seen> channels_;
-    std::vector<Seen> subscribers_;
+    std::vector<Seen> subscriptions_;
+    std::vector<Seen> participants_;
     std::deque<Change> changes_;
 };
+
+Result<Endpoint<DiscoveryCore>> make_discovery(const std::shared_ptr<ParticipantCore>& participant,
+                                               const Topic& pattern, Watched watched) {
+    Endpoint<DiscoveryCore> core(new DiscoveryCore(participant, pattern, watched));
+    FLOE_TRY(core->open());
+    return core;
+}
 
 Waitable& waitable(DiscoveryCore& core) noexcept {
     return core;
@@ -152,17 +167,6 @@ void close_core(DiscoveryCore* core) noexcept {
 }
 
 }  // namespace detail
-
-Result<Discovery> Participant::discovery(const Topic& pattern) const noexcept {
-    using namespace detail;
-    return guarded([&]() -> Result<Discovery> {
-        FLOE_TRY(check_pattern(pattern.name()));
-        FLOE_TRY(health());
-        Endpoint<DiscoveryCore> core(new DiscoveryCore(core_, pattern));
-        FLOE_TRY(core->open());
-        return Access::wrap<Discovery, DiscoveryCore>(std::move(core));
-    });
-}
 
 Result<Change> Discovery::take() noexcept {
     return detail::live(core_).take();

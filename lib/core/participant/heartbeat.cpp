@@ -1,47 +1,63 @@
 #include "core/participant/heartbeat.hpp"
 
-#include "base/guarded.hpp"
+#include <atomic>
+#include <optional>
+#include <utility>
+
 #include "platform/closing.hpp"
 #include "platform/thread.hpp"
 
 namespace floe::detail {
+namespace {
+
+/// This thread's, while it is armed.
+thread_local ExitBell* armed_bell = nullptr;
+
+}  // namespace
 
 struct Heartbeat::Control {
-    ~Control() {
-        deputy.reset();
-        bell.destroy();
-    }
-
     void run() noexcept {
-        for (Deadline next = Clock::now();;) {
-            const u32 seen = bell.read();
-            Deputy::serve();
-            if (stopping.load(relaxed)) return;
+        for (Deadline next = Clock::now(); !stopping.load(relaxed);) {
+            if (armed_bell == nullptr) (armed_bell = bell.get())->arm();
             if (const Deadline now = Clock::now(); now >= next) {
-                beat();
-                next = now + period;
+                duties.beat();
+                next = now + duties.period;
             }
-            bell.wait(seen, next);
+            const Deadline until = std::min(next, duties.look());
+            if (!stopping.load(relaxed)) bell->wait(until);
+            if (!Deputy::has_errand()) continue;
+            // The errand may end the participant, and unmap the words that the bell uses.
+            std::exchange(armed_bell, nullptr)->disarm();
+            Deputy::serve();
         }
+        bell->disarm();
+        has_stopped.store(true, relaxed);
     }
 
-    Doorbell bell{};
+    std::unique_ptr<ExitBell> bell;
+    Duties duties;
     std::optional<Deputy> deputy;
     std::atomic<bool> stopping{false};
-    std::chrono::milliseconds period{};
-    std::function<void()> beat;
+    std::atomic<bool> has_stopped{false};
 };
 
-Result<void> Heartbeat::start(const ThreadOptions& options, std::chrono::milliseconds period,
-                              std::function<void()> beat) {
+Heartbeat::RunsApplication::RunsApplication() noexcept : bell_(std::exchange(armed_bell, nullptr)) {
+    if (bell_ != nullptr) bell_->disarm();
+}
+
+Heartbeat::RunsApplication::~RunsApplication() {
+    if (bell_ != nullptr) (armed_bell = bell_)->arm();
+}
+
+Result<void> Heartbeat::start(const ThreadOptions& options, std::unique_ptr<ExitBell> bell,
+                              Duties duties) {
     control_ = std::make_shared<Control>();
-    FLOE_TRY(control_->bell.create());
-    control_->period = period;
-    control_->beat = std::move(beat);
+    control_->bell = std::move(bell);
+    control_->duties = std::move(duties);
     auto thread = start_thread("floe-heartbeat", options, [control = control_] { control->run(); });
     if (!thread) return thread.error();
     thread_ = std::move(*thread);
-    control_->deputy.emplace(control_->bell);
+    control_->deputy.emplace(*control_->bell);
     return {};
 }
 
@@ -49,7 +65,12 @@ void Heartbeat::stop() noexcept {
     if (!thread_.joinable()) return;
     control_->deputy.reset();
     control_->stopping.store(true, relaxed);
-    control_->bell.ring();
+    if (thread_.get_id() != std::this_thread::get_id()) {
+        poll_until(never, [this] {
+            control_->bell->wake();
+            return control_->has_stopped.load(relaxed);
+        });
+    }
     end_thread(thread_);
 }
 

@@ -6,6 +6,7 @@
 
 #include "floe/options.hpp"
 #include "floe/result.hpp"
+#include "platform/exit_bell.hpp"
 
 namespace floe::detail {
 
@@ -13,14 +14,32 @@ namespace floe::detail {
 /// one that destroys this.
 class Heartbeat {
 public:
+    struct Duties {
+        std::chrono::milliseconds period;
+        std::function<void()> beat;  ///< At once, and then once in each period.
+        /// After every wake-up. It returns when it wants the next at the latest.
+        std::function<Deadline()> look;
+    };
+
+    /// While one lives, a heartbeat thread may run the application's code. On any other thread it
+    /// does nothing.
+    struct RunsApplication {
+        RunsApplication() noexcept;
+        RunsApplication(const RunsApplication&) = delete;
+        RunsApplication& operator=(const RunsApplication&) = delete;
+        ~RunsApplication();
+
+    private:
+        ExitBell* bell_;
+    };
+
     Heartbeat() noexcept = default;
     Heartbeat(const Heartbeat&) = delete;
     Heartbeat& operator=(const Heartbeat&) = delete;
     ~Heartbeat() { stop(); }
 
-    /// Calls `beat` at once, and then once in each period.
-    Result<void> start(const ThreadOptions& options, std::chrono::milliseconds period,
-                       std::function<void()> beat);
+    Result<void> start(const ThreadOptions& options, std::unique_ptr<ExitBell> bell, Duties duties);
+    /// Afterwards the thread no longer touches the bell's shared words.
     void stop() noexcept;
 
 private:

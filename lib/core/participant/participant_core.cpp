@@ -11,6 +11,7 @@
 #include "platform/closing.hpp"
 #include "platform/mapping_guard.hpp"
 #include "protocol/wakeups.hpp"
+#include "registry/allocation.hpp"
 
 namespace floe::detail {
 namespace {
@@ -54,11 +55,9 @@ Result<std::shared_ptr<ParticipantCore>> ParticipantCore::join(std::string_view 
             if (self->fork_guard_.inherited()) return;
             close_safely([](void* last) { delete static_cast<ParticipantCore*>(last); }, self);
         });
-    if (options.background_thread) {
-        FLOE_TRY(participant->heartbeat_.start(
-            options.thread, participant->registry().domain_config().config.heartbeat,
-            [self = participant.get()] { self->housekeep(); }));
-    }
+    // Until its own thread runs, if it ever does, another has to ask whether this one lives.
+    ExitBell::wake_any(participant->registry().header().exit_bell);
+    if (options.background_thread) FLOE_TRY(participant->start_heartbeat(options.thread));
     for (const auto& segment : participant->segments_) FLOE_TRY(segment->prepare());
     return participant;
 }
@@ -70,8 +69,10 @@ ParticipantCore::ParticipantCore(std::string_view name, std::unique_ptr<Registra
       cleaner_(registration_->registry(), registration_->locks()),
       mutex_(*registration_, cleaner_, shut_down_),
       registry_timeout_(options.registry_timeout),
+      poll_before_sleep_(options.poll_before_sleep),
       log_(options.log),
-      watch_(registration_->registry()) {
+      watch_(registration_->registry()),
+      death_watch_(*registration_, cleaner_) {
     for (std::size_t index = 0; index < registry().domain_config().config.segments.size();
          ++index) {
         segments_.push_back(registry().make_segment(index));
@@ -80,7 +81,38 @@ ParticipantCore::ParticipantCore(std::string_view name, std::unique_ptr<Registra
 
 ParticipantCore::~ParticipantCore() {
     heartbeat_.stop();
+    death_watch_.hand_over();
     MappingGuard::await_all();
+}
+
+Result<void> ParticipantCore::start_heartbeat(const ThreadOptions& options) {
+    const u32 slot = registration_->slot();
+    auto bell =
+        ExitBell::open(registry().header().exit_bell, registry().heartbeat(slot).thread, slot);
+    if (!bell) return bell.error();
+    return heartbeat_.start(options, std::move(*bell),
+                            {registry().domain_config().config.heartbeat, [this] { housekeep(); },
+                             [this] { return death_watch_.look(); }});
+}
+
+Result<void> ParticipantCore::make_endpoint(const std::function<Result<void>()>& work,
+                                            Timeout patience, Deadline latest) {
+    const auto with_room = [&] {
+        if (is_collection_due(registry())) collect(registry());
+        auto outcome = work();
+        if (outcome || !is_collection_due(registry())) return outcome;
+        // The heap is full, perhaps of what the dead and the closed have left.
+        cleaner_.check_all();
+        collect(registry());
+        return work();
+    };
+    for (const Deadline deadline = std::min(latest, deadline_after(patience));; nap(deadline)) {
+        auto outcome = mutex_.with(std::min(latest, deadline_after(registry_timeout_)), with_room);
+        if (outcome || outcome.error().code() != Errc::timed_out || has_passed(deadline)) {
+            return outcome;
+        }
+        if (is_shut_down()) return shut_down_error();
+    }
 }
 
 void ParticipantCore::shut_down() noexcept {
@@ -93,23 +125,30 @@ void ParticipantCore::shut_down() noexcept {
         return entry.owner() == registration_->slot() && !entry.is_closed();
     };
     tables().channels.for_each([&](const Channel& one) {
-        if (is_own(one.tenancy)) one->room.rouse();
+        if (is_own(one.tenancy)) rouse(one->room);
     });
-    tables().subscribers.for_each([&](const Subscription& one) {
-        if (is_own(one.tenancy)) one->bell.rouse();
+    tables().subscriptions.for_each([&](const Subscription& one) {
+        if (!is_own(one.tenancy)) return;
+        wake(tables(), one);  // It may sleep in a group.
+        rouse(one->bell);
     });
     errno = interrupted;
 }
 
 void ParticipantCore::housekeep() noexcept {
     if (fork_guard_.inherited()) return;
-    const u64 beats = registry().heartbeat(registration_->slot()).beats.fetch_add(1, relaxed);
+    const u32 beats = registry().heartbeat(registration_->slot()).beats.fetch_add(1, relaxed);
     registry().header().fingerprint.pulse.fetch_add(1, relaxed);
     {
         const std::lock_guard lock(watch_mutex_);
-        if (watch_.look([this](u32 slot) { cleaner_.check(slot); })) announce(tables());
+        if (watch_.look([this](u32 slot) { cleaner_.check(slot); })) {
+            // Each participant judges for itself who is silent.
+            announce_to(tables(), [this](const Subscription& discovery) {
+                return discovery.tenancy.owner() == registration_->slot();
+            });
+        }
     }
-    constexpr u64 beats_between_checks = 10;
+    constexpr u32 beats_between_checks = 10;
     if (beats % beats_between_checks == beats_between_checks - 1) check_names();
 }
 
@@ -126,6 +165,7 @@ void ParticipantCore::check_names() noexcept {
 }
 
 void ParticipantCore::warn(const Error& error) const noexcept {
+    const Heartbeat::RunsApplication in_case_this_is_its_thread;
     static_cast<void>(guarded([&] {
         if (log_) log_(error.message());
         return Result<void>();

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/common_errors.hpp"
@@ -10,13 +12,15 @@
 #include "floe/snapshot.hpp"
 #include "platform/mutex.hpp"
 #include "platform/process.hpp"
+#include "protocol/sleep.hpp"
+#include "registry/death_watch.hpp"
 #include "registry/entries.hpp"
 #include "registry/heartbeat_watch.hpp"
 #include "registry/registry_mutex.hpp"
 
 namespace floe::detail {
 
-/// What a `Participant` and its endpoints share: the membership, the segments and the heartbeat.
+/// What a `Participant` and its endpoints share: the registration, the segments and the heartbeat.
 class ParticipantCore {
 public:
     static Result<std::shared_ptr<ParticipantCore>> join(std::string_view name,
@@ -35,15 +39,37 @@ public:
     const Tables& tables() const noexcept { return registry().tables(); }
     EndpointContext context() const noexcept { return {*registration_, cleaner_, segments_}; }
 
-    /// Runs `work(maker)`, which returns a `Result`, with the registry mutex held. It waits for
-    /// that up to `registry_timeout`, and not past `latest`.
+    /// Runs `work(context)`, which makes an endpoint, with the registry mutex held. It waits for
+    /// that up to `registry_timeout`. While the outcome is `timed_out` it tries again, for as long
+    /// as its `patience` lasts. Neither goes past `latest`.
     template <class Work>
-    auto with_registry(Work work, Deadline latest = never) {
-        return mutex_.with(std::min(latest, deadline_after(registry_timeout_)),
-                           [&] { return work(context()); });
+    auto with_registry(Work work, Timeout patience = Timeout::zero(), Deadline latest = never) {
+        std::optional<decltype(work(context()))> outcome;
+        const auto done = make_endpoint(
+            [&]() -> Result<void> {
+                if (!outcome.emplace(work(context()))) return outcome->error();
+                return {};
+            },
+            patience, latest);
+        return done ? std::move(*outcome) : done.error();
     }
 
-    /// Rings every doorbell at which this member may sleep. Safe in a signal handler.
+    /// How long a wait that ends at `deadline` is to poll before it sleeps.
+    Timeout polling_until(Deadline deadline) const noexcept {
+        if (poll_before_sleep_ == Timeout::zero()) return poll_before_sleep_;
+        return std::min(poll_before_sleep_, Timeout(deadline - Clock::now()));
+    }
+
+    /// Polls for that long, and then sleeps until `found()` holds. False at the deadline. All that
+    /// `found` depends on must wake `bell`.
+    template <class Found>
+    bool wait_until(Doorbell& bell, Deadline deadline, Found found) const {
+        const auto is_always_armed = [] {};
+        if (poll_for(polling_until(deadline), found)) return true;
+        return has_passed(deadline) ? found() : sleep_until(bell, deadline, is_always_armed, found);
+    }
+
+    /// Wakes every thread that sleeps for this participant. Safe in a signal handler.
     void shut_down() noexcept;
     /// A sleeper asks this between reading its doorbell and waiting there.
     bool is_shut_down() const noexcept { return shut_down_.load(seq_cst); }
@@ -67,6 +93,9 @@ private:
                     const ParticipantOptions& options);
     ~ParticipantCore();
 
+    Result<void> start_heartbeat(const ThreadOptions& options);
+    Result<void> make_endpoint(const std::function<Result<void>()>& work, Timeout patience,
+                               Deadline latest);
     void check_names() noexcept;
     Error deleted() const;
 
@@ -77,11 +106,13 @@ private:
     std::atomic<bool> shut_down_{false};
     RegistryMutex mutex_;
     std::chrono::nanoseconds registry_timeout_;
+    Timeout poll_before_sleep_;
     Log log_;
     std::vector<std::unique_ptr<Segment>> segments_;
 
     Mutex watch_mutex_;
     HeartbeatWatch watch_;
+    DeathWatch death_watch_;  ///< Only the heartbeat thread uses it.
     std::atomic<bool> cut_off_{false};
     Heartbeat heartbeat_;
 };

@@ -2,30 +2,23 @@
 
 #include <utility>
 
-#include "core/service/call_type.hpp"
 #include "platform/closing.hpp"
 #include "protocol/sleep.hpp"
 
 namespace floe::detail {
 
-Inbox::Inbox(std::shared_ptr<ParticipantCore> participant, Error::Subject service,
-             Endpoint<SubscriberCore> responses, u32 max_in_flight)
-    : participant_(std::move(participant)),
-      service_(std::move(service)),
-      responses_(std::move(responses)),
+Inbox::Inbox(Endpoint<Connection> connection, u32 max_in_flight)
+    : connection_(std::move(connection)),
+      participant_(&connection_->participant()),
+      responses_(&connection_->responses()),
+      shared_(participant_->registry().service_of(responses_->subscription())),
+      awaited_(
+          participant_->tables().heap.find<Atomic<u32>>(shared_.awaited.load(), max_in_flight)),
       pendings_(max_in_flight) {}
 
-Inbox::~Inbox() {
-    responses_.reset();
-    set_responses({});
-}
-
-void Inbox::set_responses(const Channel& channel) noexcept {
-    // If the server has adopted the last one, this fails and changes nothing.
-    if (unadopted_) detail::close(participant_->tables(), unadopted_, Phase::closed);
-    unadopted_ = channel;
+void Inbox::set_all_aside() noexcept {
     const std::lock_guard lock(mutex_);
-    if (responses_) collect_all();  // Frees the links to earlier servers.
+    collect_all();
 }
 
 bool Inbox::find_unused() noexcept {
@@ -36,24 +29,21 @@ bool Inbox::find_unused() noexcept {
     return false;
 }
 
-Result<Endpoint<PendingCore>> Inbox::expect(const Session& session, u64& request) noexcept {
+Result<Endpoint<PendingCore>> Inbox::expect(u64& request) noexcept {
     // First, so that this sees whether the place's last request was abandoned.
     const bool has_room = find_unused();
     // If any was, responses may come that no take will clear away.
-    if (responses_->subscription()->has_abandoned.load(relaxed) != 0) {
-        const std::lock_guard lock(mutex_);
-        collect_all();
-    }
+    if (shared_.has_abandoned.load(relaxed) != 0) set_all_aside();
     if (!has_room) {
         return Error(Errc::limit_reached,
                      "the client of '{s}' has all its {0} requests in flight; drop a Pending, or "
                      "raise ClientOptions::max_in_flight (up to {1})",
-                     service_, {pendings_.size(), max_handles});
+                     connection_->service(), {pendings_.size(), max_handles});
     }
     PendingCore& pending = pendings_[latest_];
     pending.in_use_.store(true, relaxed);
     pending.inbox_ = this;
-    pending.session_ = session;
+    pending.server_ = connection_->session().server;
     pending.finished_ = pending.told_of_loss_ = false;
     request = ++sent_ * max_handles + latest_;
     set_request(pending, request);  // Whoever sees the request, or a response to it, sees this.
@@ -77,7 +67,7 @@ void Inbox::forget(PendingCore& pending) noexcept {
 
 void Inbox::abandon(PendingCore& pending) noexcept {
     const std::lock_guard lock(mutex_);
-    responses_->subscription()->has_abandoned.store(1, relaxed);
+    shared_.has_abandoned.store(1, relaxed);
     discard(pending);
 }
 
@@ -94,8 +84,8 @@ void Inbox::close() noexcept {
 
 void Inbox::set_request(PendingCore& pending, u64 request) noexcept {
     pending.request_.store(request, relaxed);
-    responses_->subscription()->awaited[&pending - pendings_.data()].store(
-        request != 0 ? await_mark(request) : 0, relaxed);
+    if (awaited_ == nullptr) return;
+    awaited_[&pending - pendings_.data()].store(request != 0 ? await_mark(request) : 0, relaxed);
 }
 
 /// Drops the responses that wait for `pending`, and those that come later.
@@ -169,10 +159,10 @@ Failure Inbox::take(PendingCore& pending, RawSample& out) noexcept {
     if (pending.finished_) {
         return &pending.error_.emplace(
             Errc::finished, "this request to '{s}' has had its last response; drop its Pending",
-            service_);
+            connection_->service());
     }
     // Asked first, so that all that the server sent before it went is collected.
-    const bool served = pending.session_.is_open();
+    const bool served = pending.has_server();
     const Failure failure = next(pending, out);
     if (failure == nullptr) {
         unreported_.reset();
@@ -186,14 +176,14 @@ Failure Inbox::take(PendingCore& pending, RawSample& out) noexcept {
         return &pending.error_.emplace(
             Errc::peer_gone,
             "the server of '{s}' closed or died before it had answered; send the request again",
-            service_);
+            connection_->service());
     }
     if (responses_->is_empty(failure)) return failure;
     if (!responses_->is_at_limit(failure)) return &pending.error_.emplace(*failure);
     return &pending.error_.emplace(Errc::limit_reached,
                                    "the client of '{s}' holds {0} responses, those for its other "
                                    "requests among them; take and release some",
-                                   service_, Error::Figures{max_handles});
+                                   connection_->service(), Error::Figures{max_handles});
 }
 
 /// Whether no response was left unread, given how the last look for one ended.
@@ -209,15 +199,15 @@ Failure Inbox::take(PendingCore& pending, Deadline deadline, Timeout timeout,
         failure = participant_->is_shut_down() ? &shut_down_error() : take(pending, out);
         return !responses_->is_empty(failure);
     };
-    if (found()) return failure;
-    // Between naps it asks whether the server lives, which the heartbeat would find out only later.
+    if (found() || poll_for(participant_->polling_until(deadline), found)) return failure;
+    // Between naps it asks whether the server lives, in case no heartbeat thread finds that out.
     constexpr std::chrono::milliseconds longest(20);
     for (std::chrono::milliseconds nap(5); !has_passed(deadline);
          nap = std::min(2 * nap, longest)) {
         if (sleep_until(
                 responses_->subscription()->bell, std::min(deadline, deadline_after(nap)),
                 [this] { responses_->arm(); }, found) ||
-            (participant_->cleaner().check(pending.session_.server.tenancy.owner()) && found())) {
+            (participant_->cleaner().check(pending.server_.tenancy.owner()) && found())) {
             return failure;
         }
     }
@@ -225,13 +215,13 @@ Failure Inbox::take(PendingCore& pending, Deadline deadline, Timeout timeout,
         Errc::timed_out,
         "the server of '{s}' lives, but has not answered within {0} ms; wait longer, or look at it "
         "with shm-inspect",
-        service_, Error::Figures{in_milliseconds(timeout)});
+        connection_->service(), Error::Figures{in_milliseconds(timeout)});
 }
 
 bool Inbox::is_ready(PendingCore& pending) noexcept {
     const std::lock_guard lock(mutex_);
     if (pending.finished_ || pending.told_of_loss_) return false;
-    const bool served = pending.session_.is_open();
+    const bool served = pending.has_server();
     const Failure failure = responses_->is_ready() ? collect(pending) : nullptr;
     keep_for_take(failure);
     return pending.waiting_ != 0 || unreported_ || (!served && is_drained(failure));
@@ -239,7 +229,7 @@ bool Inbox::is_ready(PendingCore& pending) noexcept {
 
 Arrivals Inbox::arrivals(PendingCore& pending) noexcept {
     const std::lock_guard lock(mutex_);
-    const bool served = pending.session_.is_open();
+    const bool served = pending.has_server();
     if (responses_->is_ready()) collect_all();
     return {pending.received_ + errors_ + (served ? 0 : 1)};
 }

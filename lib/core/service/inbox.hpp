@@ -5,10 +5,8 @@
 #include <mutex>
 #include <vector>
 
-#include "core/topic/publisher_core.hpp"
-#include "core/topic/subscriber_core.hpp"
+#include "core/service/connection.hpp"
 #include "floe/client.hpp"
-#include "registry/sessions.hpp"
 
 namespace floe::detail {
 
@@ -29,10 +27,12 @@ public:
 private:
     friend class Inbox;
 
+    bool has_server() const noexcept { return server_.row->tenancy.load() == server_.tenancy; }
+
     std::atomic<bool> in_use_{false};
     std::atomic<u64> request_{0};  ///< 0 once it wants no more responses.
     Inbox* inbox_ = nullptr;
-    Session session_;
+    Subscription server_;  ///< To which it was sent.
     bool finished_ = false;
     bool told_of_loss_ = false;  ///< Whether a take has given `peer_gone`.
     u64 received_ = 0;
@@ -46,22 +46,19 @@ private:
 /// on other threads. It deletes itself when its client and its last request have gone.
 class Inbox {
 public:
-    Inbox(std::shared_ptr<ParticipantCore> participant, Error::Subject service,
-          Endpoint<SubscriberCore> responses, u32 max_in_flight);
+    /// The connection lasts as long as any of the client's requests.
+    Inbox(Endpoint<Connection> connection, u32 max_in_flight);
 
     void close() noexcept;
 
-    /// The client's two channels last as long as any of its requests: the server hears of the
-    /// client's end through the first, and closes the second itself once it has adopted it.
-    void keep(Endpoint<PublisherCore> requests) noexcept { requests_ = std::move(requests); }
-    void set_responses(const Channel& channel) noexcept;
-
     const ParticipantCore& participant() const noexcept { return *participant_; }
-    PublisherCore& requests() const noexcept { return *requests_; }
     SubscriberCore& responses() const noexcept { return *responses_; }
 
-    /// On the client's thread: makes room for the responses to one request, and numbers it.
-    Result<Endpoint<PendingCore>> expect(const Session& session, u64& request) noexcept;
+    /// Takes every response that has come, and keeps it for its request.
+    void set_all_aside() noexcept;
+    /// On the client's thread: makes room for the responses to one request in the present session,
+    /// and numbers it.
+    Result<Endpoint<PendingCore>> expect(u64& request) noexcept;
     void forget(PendingCore& pending) noexcept;
 
     Failure take(PendingCore& pending, RawSample& out) noexcept;
@@ -72,7 +69,7 @@ public:
     bool connect(const Outlet& outlet) noexcept;
 
 private:
-    ~Inbox();
+    ~Inbox() = default;
 
     struct SetAside {
         RawSample sample;
@@ -92,11 +89,11 @@ private:
     void discard(PendingCore& pending) noexcept;
     const RawSample& pop(PendingCore& pending) noexcept;
 
-    std::shared_ptr<ParticipantCore> participant_;
-    Error::Subject service_;
-    Endpoint<PublisherCore> requests_;
-    Endpoint<SubscriberCore> responses_;
-    Channel unadopted_;
+    Endpoint<Connection> connection_;
+    ParticipantCore* participant_;
+    SubscriberCore* responses_;
+    ServiceSubscription& shared_;
+    Atomic<u32>* awaited_;  ///< Null if something has overwritten its place.
 
     std::vector<PendingCore> pendings_;
     std::size_t latest_ = 0;  ///< The last one used, and so the likeliest to be free.

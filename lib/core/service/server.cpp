@@ -1,18 +1,16 @@
 // A server is one subscriber, and one publisher for each client that it has answered.
 
+#include "core/service/server.hpp"
+
 #include <map>
 
-#include "api/arguments.hpp"
 #include "base/guarded.hpp"
-#include "core/service/call_type.hpp"
 #include "core/topic/publisher_core.hpp"
 #include "core/topic/subscriber_core.hpp"
-#include "floe/participant.hpp"
 #include "platform/closing.hpp"
 #include "registry/sessions.hpp"
 
-namespace floe {
-namespace detail {
+namespace floe::detail {
 
 class ServerCore {
 public:
@@ -22,19 +20,22 @@ public:
           service_(std::make_shared<const std::string>(service)),
           types_(std::move(types)) {
         options_.max_loans = options.max_loans;
-        options_.max_block = std::chrono::nanoseconds(0);
+        options_.max_block = options.max_block;
         options_.segment = options.segment;
     }
 
     Result<void> open(const ServerOptions& options) {
         FLOE_TRY(make_spare());
-        auto requests = SubscriberCore::open(participant_,
-                                             {{TopicKind::request, *service_},
-                                              &types_.request,
-                                              lossless(options.queue),
-                                              0,
-                                              spare_->segment()},
-                                             {0, options.max_held}, open_server);
+        SubscriptionRequest queue{
+            {TopicKind::requests, *service_}, &types_.request, {options.lossless, options.queue}};
+        queue.options.max_held = options.max_held;
+        queue.options.attributes = options.attributes;
+        queue.sent_type = &types_.response;
+        queue.offered = options.offered;
+        auto requests =
+            SubscriberCore::open(participant_, queue, [&](const EndpointContext& context) {
+                return open_server(context, queue, spare_->segment());
+            });
         if (!requests) return requests.error();
         requests_ = std::move(*requests);
         return {};
@@ -67,12 +68,13 @@ public:
         }
         if (responder == nullptr || !responder->has_client()) return client_gone();
         PublisherCore& publisher = *responder->publisher;
-        if (!publisher.channel()->lease.begin_loan(call.generation)) return client_gone();
+        Lease& lease = registry().service_of(publisher.channel()).lease;
+        if (!lease.begin_loan(call.generation)) return client_gone();
         const Failure failure = detail::loan(publisher, count, out);
         if (failure == nullptr) {
             write_call(out.header, call);
         } else {
-            publisher.end_lease();
+            end_loan(registry(), publisher.channel());
         }
         return failure;
     }
@@ -83,7 +85,8 @@ public:
         const Channel channel = tables.channels[call.channel];
         if (!channel || channel.tenancy.generation() != call.generation) return true;
         const Subscription client = client_of(tables, channel);
-        return !client || !client.tenancy.is_open() || !awaits(client, call);
+        return !client || !client.tenancy.is_open() || !client->endpoint.is_offered() ||
+               !awaits(client, call);
     }
 
     Failure respond(RawLoan& loan, bool last) noexcept {
@@ -97,10 +100,13 @@ public:
         const Channel& channel = loan.core->channel();
         const Responder* responder =
             find({0, channel.tenancy.generation(), static_cast<u16>(channel.index), 0});
-        if (responder == nullptr || !responder->has_client()) return client_gone();
+        if (responder == nullptr || !responder->has_client() ||
+            !responder->client->endpoint.is_offered()) {
+            return client_gone();
+        }
         Call& call = *std::launder(reinterpret_cast<Call*>(loan.header));
         // Or it would keep its chunk and its place in the queue until the client next looks.
-        if (responder->client->has_abandoned.load(relaxed) != 0 &&
+        if (registry().service_of(responder->client).has_abandoned.load(relaxed) != 0 &&
             !awaits(responder->client, call)) {
             give_back(std::exchange(loan, {}));
             return nullptr;
@@ -109,7 +115,7 @@ public:
         const Failure failure = publish(*responder->publisher, loan);
         if (failure == nullptr) {
             loan = {};
-            responder->publisher->end_lease();
+            end_loan(registry(), channel);
             return nullptr;
         }
         if (failure->code() != Errc::timed_out) return failure;
@@ -127,12 +133,22 @@ private:
 
         bool has_client() const noexcept {
             return client && client.tenancy.is_open() &&
-                   client.slot->tenancy.load() == client.tenancy;
+                   client.row->tenancy.load() == client.tenancy;
         }
     };
 
-    static bool awaits(const Subscription& client, const Call& call) noexcept {
-        return client->awaited[place_of(call.request)].load(relaxed) == await_mark(call.request);
+    const Registry& registry() const noexcept { return participant_->registry(); }
+
+    static void end_loan(const Registry& registry, const Channel& channel) noexcept {
+        if (registry.service_of(channel).lease.end_loan()) close_responses(channel);
+    }
+
+    bool awaits(const Subscription& client, const Call& call) const noexcept {
+        const Block block = registry().service_of(client).awaited.load();
+        const u32 place = place_of(call.request);
+        const auto* marks = participant_->tables().heap.find<Atomic<u32>>(block, place + 1);
+        return !block ||
+               (marks != nullptr && marks[place].load(relaxed) == await_mark(call.request));
     }
 
     static u64 key_of(const Call& call) noexcept {
@@ -141,9 +157,10 @@ private:
 
     Failure fail(const Error& error) noexcept { return &error_.emplace(error); }
     Failure client_gone() noexcept {
-        return fail({Errc::peer_gone,
-                     "the client of this request to '{s}' has closed or died; drop the request",
-                     service_});
+        return fail(
+            {Errc::peer_gone,
+             "the client of this request to '{s}' has closed, died or withdrawn; drop the request",
+             service_});
     }
 
     Responder* find(const Call& call) noexcept {
@@ -153,7 +170,8 @@ private:
 
     Result<void> make_spare() {
         if (spare_) return {};
-        auto made = PublisherCore::make(participant_, *service_, types_.response, false, options_);
+        auto made = PublisherCore::make(participant_, {TopicKind::responses, *service_},
+                                        types_.response, types_.untyped, options_);
         if (!made) return made.error();
         spare_ = std::move(*made);
         return {};
@@ -165,7 +183,9 @@ private:
         const Channel channel = adopt_responses(participant_->registration(), requests_->id(),
                                                 call.channel, call.generation);
         if (!channel) return {};
-        spare_->bind(channel);
+        if (auto bound = spare_->bind(channel, end_loan); !bound) {
+            return channel.same_tenant() ? bound : Result<void>();
+        }
         Responder responder{std::move(spare_), client_of(participant_->tables(), channel)};
         if (responder.has_client()) responders_.emplace(key_of(call), std::move(responder));
         return {};
@@ -189,6 +209,14 @@ private:
     std::optional<Error> error_;
 };
 
+Result<Endpoint<ServerCore>> make_server(const std::shared_ptr<ParticipantCore>& participant,
+                                         const std::string& service, const CallTypes& types,
+                                         const ServerOptions& options) {
+    Endpoint<ServerCore> core(new ServerCore(participant, service, types, options));
+    FLOE_TRY(core->open(options));
+    return core;
+}
+
 Failure take(ServerCore& core, RawSample& out) noexcept {
     return core.take(out);
 }
@@ -209,6 +237,10 @@ bool is_abandoned(const ServerCore& core, const Call& call) noexcept {
     return core.is_abandoned(call);
 }
 
+SubscriberCore& requests(const ServerCore& core) noexcept {
+    return core.requests();
+}
+
 Waitable& waitable(ServerCore& core) noexcept {
     return core.requests();
 }
@@ -217,20 +249,4 @@ void close_core(ServerCore* core) noexcept {
     close_safely(core);
 }
 
-}  // namespace detail
-
-Result<detail::Endpoint<detail::ServerCore>> Participant::open_server(
-    const Topic& service, const SampleType& in, const SampleType& out,
-    const ServerOptions& options) const noexcept {
-    using namespace detail;
-    return guarded([&]() -> Result<Endpoint<ServerCore>> {
-        FLOE_TRY(check_service(service.name(), in, out, options.queue, options.max_loans,
-                               "max_held", options.max_held));
-        FLOE_TRY(health());
-        Endpoint<ServerCore> core(new ServerCore(core_, service.name(), {in, out}, options));
-        FLOE_TRY(core->open(options));
-        return core;
-    });
-}
-
-}  // namespace floe
+}  // namespace floe::detail

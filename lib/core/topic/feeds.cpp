@@ -7,8 +7,8 @@
 namespace floe::detail {
 
 Feeds::Feeds(ParticipantCore& participant, const std::string& topic, const SampleType* type,
-             Delivery delivery)
-    : participant_(participant), topic_(topic), delivery_(delivery) {
+             Delivery delivery, Merge::Rule rule)
+    : merge_(rule), participant_(participant), topic_(topic), delivery_(delivery) {
     if (type != nullptr) type_ = *type;
 }
 
@@ -26,17 +26,14 @@ void Feeds::reread() noexcept {
     try {
         do {
             changes_ = subscription_->changes.load(acquire);
-            const u32 count = tables.link_count(subscription_);
-            while (by_link_.size() < count) by_link_.push_back(std::make_unique<Feed>());
-            turns_.reserve(by_link_.size());
-            active_.reserve(by_link_.size());
-            for (u32 index = 0; index < count; ++index) {
-                Link& link = subscription_->links()[index];
+            tables.for_each_link(subscription_, [this](Link& link, u32 index) {
+                while (by_link_.size() <= index) by_link_.push_back(std::make_unique<Feed>());
+                active_.reserve(by_link_.capacity());
                 Feed& feed = *by_link_[index];
                 if (LinkView view; view.read(link) && view.state.bits() != feed.link.state.bits()) {
                     adopt(feed, link, view);
                 }
-            }
+            });
         } while (is_outdated() && ++passes < most_passes);
     } catch (const std::bad_alloc&) {
         heap_failure_ = heap_exhausted();
@@ -49,15 +46,12 @@ void Feeds::reread() noexcept {
         problems_ = problems_ || feed->problem.has_value();
         if (!feed->readable || feed->drained || active_.size() == active_.capacity()) continue;
         feed->closed = !is_open(*feed);
-        Descriptor next(0);
-        feed->drained = feed->closed && feed->cursor.look(next) == Cursor::Sight::nothing;
-        if (feed->drained) continue;
-        feed->withdrawn = feed->channel->withdrawn.load(acquire) != 0;
+        feed->withdrawn = !feed->channel->endpoint.is_offered();
         active_.push_back(feed.get());
     }
     std::sort(active_.begin(), active_.end(),
               [](const Feed* a, const Feed* b) { return a->publisher < b->publisher; });
-    arrange();
+    forget_drained();
 }
 
 void Feeds::adopt(Feed& feed, Link& link, const LinkView& view) {
@@ -65,6 +59,7 @@ void Feeds::adopt(Feed& feed, Link& link, const LinkView& view) {
     Feed next;
     next.link = view;
     next.channel = registry.tables().channels[view.state.channel()];
+    u64 skipped = 0;
     const bool is_vacant = view.state.kind() == LinkKind::vacant;
     if (!is_vacant && !next.channel) {
         next.problem = registry.corruption("a link");
@@ -72,13 +67,13 @@ void Feeds::adopt(Feed& feed, Link& link, const LinkView& view) {
         describe(next);
         // A channel is rewritten only after its links have ended, and the next pass will see that.
         if (link.state.load(acquire) != view.state.bits()) return;
-        if (next.readable) next.cursor = Cursor(next.channel, link, view, delivery_);
+        if (next.readable && !start(next, link, skipped)) return;
     } else if (!is_vacant && is_refusal(view.state, next.channel)) {
         next.problem =
             refusal(registry, topic_, type_ ? &*type_ : nullptr, next.channel, view.state.kind());
     }
     // Whatever the link's earlier channels offered, and this has not counted yet, is gone.
-    count_lost(excess(view.offered, feed.accounted()));
+    count_lost(excess(view.offered, feed.accounted()) + skipped);
     // Until then a wait set counts a refusal as something to take.
     if (!next.readable && !next.problem) link.acknowledged.store(view.state.bits(), release);
     feed = std::move(next);
@@ -86,7 +81,7 @@ void Feeds::adopt(Feed& feed, Link& link, const LinkView& view) {
 
 void Feeds::describe(Feed& feed) {
     const ChannelEntry& channel = *feed.channel.entry;
-    const auto type = type_ ? type_ : channel.description.load_type();
+    const auto type = type_ ? type_ : carried_type(participant_.tables().heap, channel.endpoint);
     const u32 segment = channel.segment.load(acquire);
     if (!type || find_fault(*type) != nullptr || segment >= participant_.segments().size()) {
         feed.problem = participant_.registry().corruption("a channel");
@@ -97,54 +92,90 @@ void Feeds::describe(Feed& feed) {
     feed.fixed_size = type->slice ? 0 : type->payload.size;
     feed.header_size = static_cast<u32>(type->header.size);
     feed.segment = participant_.segments()[segment].get();
-    feed.timestamps = channel.has(Trait::timestamps);
     feed.first = channel.first.load(acquire);
-    feed.publisher = channel.description.id.load(acquire);
-    feed.origin = channel.description.participant.load(acquire);
+    feed.publisher = channel.endpoint.id.load(acquire);
+    feed.origin = channel.endpoint.participant.load(acquire);
     feed.readable = true;
-    // Both spare later takes their page faults. A failure shows at the take that it concerns.
-    touch_ring(channel);
+    // It spares later takes their page faults. A failure shows at the take that it concerns.
     static_cast<void>(feed.segment->prepare());
+}
+
+/// Gives the feed its cursor. False if the link was taken away meanwhile.
+bool Feeds::start(Feed& feed, Link& link, u64& skipped) {
+    // For a type that is never small, no slot is to seem long enough.
+    const bool can_be_small = slot_bytes_for(feed.type) != sizeof(RingSlot);
+    feed.small_offset = can_be_small ? static_cast<u32>(small_payload_offset(feed.type)) : 0;
+    feed.cursor = Cursor(feed.channel, link, feed.link, delivery_,
+                         can_be_small ? feed.small_offset : most_slot_bytes);
+    const Cursor::Recovery recovery = feed.cursor.catch_up(participant_.tables().heap, skipped);
+    if (recovery == Cursor::Recovery::no_ring) {
+        feed.readable = false;
+        feed.problem = participant_.registry().corruption("a channel");
+    }
+    return recovery != Cursor::Recovery::unlinked;
 }
 
 bool Feeds::is_open(const Feed& feed) const noexcept {
     if (!feed.channel || feed.link.state.kind() == LinkKind::vacant) return false;
-    const Tenancy now = feed.channel.slot->tenancy.load();
+    const Tenancy now = feed.channel.row->tenancy.load();
     return now.is_open() && now.generation() == feed.link.state.generation();
 }
 
-void Feeds::retire(Feed& feed) noexcept {
-    feed.drained = true;
-    active_.erase(std::find(active_.begin(), active_.end(), &feed));
-    arrange();
+void Feeds::forget_drained() noexcept {
+    for (Feed* feed : active_) {
+        u64 ticket = 0;
+        feed->drained = feed->closed && feed->cursor.peek(ticket) == Cursor::Sight::nothing;
+    }
+    const auto is_drained = [](const Feed* feed) { return feed->drained; };
+    active_.erase(std::remove_if(active_.begin(), active_.end(), is_drained), active_.end());
+    const bool has_sole = active_.size() == 1 && !active_[0]->closed && !problems_;
+    sole_ = has_sole && merge_.rule() == Merge::Rule::oldest_first ? active_[0] : nullptr;
 }
 
-// Those that stay keep their places, and newcomers queue behind them all. So however publishers
-// come and go, none waits for more than one turn of each of the others. Closed ones, which are
-// read one after another, pass a place on: a stream of them could outrun a place at the back.
-void Feeds::arrange() noexcept {
-    const auto closed =
-        std::find_if(active_.begin(), active_.end(), [](const Feed* one) { return one->closed; });
-    const auto end = closed == active_.end() ? closed : closed + 1;
-    const auto is_barred = [&](const Feed* one) {
-        return std::find(active_.begin(), end, one) == end;
-    };
-    const auto has_turn = [&](const Feed* one) {
-        return std::find(turns_.begin(), turns_.end(), one) != turns_.end();
-    };
-    for (; turn_ != 0; --turn_) {
-        Feed* const served = turns_.front();
-        *std::copy(turns_.begin() + 1, turns_.end(), turns_.begin()) = served;
+bool Feeds::find_next(bool is_first_look, Feed*& next) noexcept {
+    merge_.begin();
+    update();
+    next = nullptr;
+    bool has_drained = false;
+    for (Feed* feed : active_) {
+        u64 ticket = 0;
+        Cursor::Sight sight = feed->cursor.peek(ticket);
+        // Only the first look skips what is merely too old, or a fast publisher could keep it here.
+        if (sight == Cursor::Sight::stale ||
+            (sight == Cursor::Sight::sample && is_first_look && feed->cursor.is_overrun())) {
+            const Cursor::Recovery recovery = recover(*feed);
+            if (recovery == Cursor::Recovery::unlinked) return false;
+            sight = feed->cursor.peek(ticket);
+            if (sight == Cursor::Sight::stale) {
+                next = feed;  // If it is corrupted, the take will say so.
+                return recovery == Cursor::Recovery::no_ring ||
+                       (recovery == Cursor::Recovery::in_place && !is_first_look);
+            }
+        }
+        if (sight == Cursor::Sight::sample && merge_.offer(feed->cursor, ticket)) next = feed;
+        has_drained = has_drained || (sight == Cursor::Sight::nothing && feed->closed);
     }
-    if (closed != active_.end() && !has_turn(*closed)) {
-        const auto vacated = std::find_if(turns_.begin(), turns_.end(), is_barred);
-        if (vacated != turns_.end()) *vacated = *closed;
-    }
-    turns_.erase(std::remove_if(turns_.begin(), turns_.end(), is_barred), turns_.end());
-    for (auto one = active_.begin(); one != end; ++one) {
-        if (!has_turn(*one)) turns_.push_back(*one);
-    }
-    sole_ = active_.size() == 1 && closed == active_.end() && !problems_ ? active_[0] : nullptr;
+    if (has_drained) forget_drained();
+    return merge_.end() || (sole_ != nullptr && !is_outdated());
+}
+
+Cursor::Recovery Feeds::recover(Feed& feed) noexcept {
+    u64 skipped = 0;
+    const Cursor::Recovery recovery = feed.cursor.catch_up(participant_.tables().heap, skipped);
+    count_lost(skipped);
+    // Whoever took the link away may have died before saying so.
+    if (recovery == Cursor::Recovery::unlinked) reread();
+    return recovery;
+}
+
+bool Feeds::catch_up(Feed& feed) noexcept {
+    const Cursor::Recovery recovery = recover(feed);
+    return recovery == Cursor::Recovery::moved || recovery == Cursor::Recovery::unlinked;
+}
+
+void Feeds::arm() noexcept {
+    update();
+    for (const Feed* feed : active_) feed->cursor.arm();
 }
 
 const Error* Feeds::new_problem() noexcept {
@@ -155,7 +186,10 @@ const Error* Feeds::new_problem() noexcept {
         if (!feed.problem || std::exchange(feed.reported, true)) continue;
         const LinkState state = feed.link.state;
         if (state.kind() == LinkKind::attached) return &*feed.problem;
-        subscription_->links()[index].acknowledged.store(state.bits(), release);
+        const Heap& heap = participant_.tables().heap;
+        if (Link* link = heap.element(subscription_->links, static_cast<u32>(index))) {
+            link->acknowledged.store(state.bits(), release);
+        }
         // As for a wait set, a refusal is forgotten once its publisher's entry has a new tenant.
         if (!feed.channel || is_refusal(state, participant_.tables().channels[state.channel()])) {
             return &*feed.problem;

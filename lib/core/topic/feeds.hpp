@@ -6,21 +6,20 @@
 
 #include "core/participant/participant_core.hpp"
 #include "pool/pool_view.hpp"
-#include "protocol/cursor.hpp"
+#include "protocol/order.hpp"
 
 namespace floe::detail {
 
 /// What a subscriber knows of one of its links.
 struct Feed {
     Cursor cursor;
-    PoolView view;                        ///< Of the last sample.
-    const std::byte* expected = nullptr;  ///< Where the next payload is likely to be.
-    u64 fixed_size = 0;                   ///< Of every payload, or 0 for a slice.
-    u32 header_size = 0;
-    bool timestamps = false;
-    u64 first = 0;  ///< The channel's first sequence number.
+    u64 fixed_size = 0;    ///< Of every payload, or 0 for a slice.
+    u32 header_size = 0;   ///< Of the user header.
+    u32 small_offset = 0;  ///< From a small sample's user header to its payload.
+    u64 first = 0;         ///< The channel's first sequence number.
     Id publisher = 0;
     Id origin = 0;
+    PoolView view;  ///< Of the last chunk.
 
     Placement placement;
     LinkView link;
@@ -34,9 +33,8 @@ struct Feed {
     std::optional<Error> problem;  ///< Why it gives nothing.
     bool reported = false;
 
-    /// Where a chunk's payload is, or null. For prefetching.
-    const std::byte* locate(ChunkRef chunk) const noexcept {
-        return view.knows(chunk) ? view.payload(chunk.index()) : nullptr;
+    u64 size_of(Content content) const noexcept {
+        return fixed_size != 0 ? fixed_size : content.size();
     }
 
     /// How many samples have been taken or counted as lost through this link, over all its
@@ -46,11 +44,11 @@ struct Feed {
     }
 };
 
-/// A subscriber's copy of its links, and the order in which it reads them.
+/// A subscriber's copy of its links.
 class Feeds {
 public:
     Feeds(ParticipantCore& participant, const std::string& topic, const SampleType* type,
-          Delivery delivery);
+          Delivery delivery, Merge::Rule rule);
 
     void attach(const Subscription& subscription) noexcept;
 
@@ -69,16 +67,14 @@ public:
     /// The only one, if it is open and nothing is to be reported.
     Feed* sole() const noexcept { return sole_; }
 
-    /// How many of them may be read now: what a closed publisher left comes before later ones.
-    std::size_t eligible() const noexcept { return turns_.size(); }
-    /// The eligible one that has waited longest for its turn. There must be one.
-    Feed& next_in_turn() noexcept {
-        Feed& feed = *turns_[turn_];
-        turn_ = turn_ + 1 < turns_.size() ? turn_ + 1 : 0;
-        return feed;
-    }
-    /// Forgets one that is closed and has nothing left.
-    void retire(Feed& feed) noexcept;
+    /// Finds the feed whose sample is the next to take, or null if none has any. False if that is
+    /// not certain yet: then call it again, with `is_first_look` false.
+    bool find_next(bool is_first_look, Feed*& next) noexcept;
+    /// For a feed whose cursor is stale. False if that does not help, since its ring is corrupted.
+    bool catch_up(Feed& feed) noexcept;
+
+    /// Asks each publisher to wake the subscriber at its next publish.
+    void arm() noexcept;
 
     bool has_problems() const noexcept { return problems_; }
     /// Why some publisher gives nothing, if that has not been reported yet.
@@ -96,15 +92,16 @@ public:
 private:
     void adopt(Feed& feed, Link& link, const LinkView& view);
     void describe(Feed& feed);
+    bool start(Feed& feed, Link& link, u64& skipped);
+    Cursor::Recovery recover(Feed& feed) noexcept;
     bool is_open(const Feed& feed) const noexcept;
-    void arrange() noexcept;
+    void forget_drained() noexcept;
 
     Subscription subscription_;
     u32 changes_ = 0;
     bool problems_ = false;
     Feed* sole_ = nullptr;
-    std::vector<Feed*> turns_;  ///< The eligible ones, as a ring that `turn_` goes round.
-    std::size_t turn_ = 0;
+    Merge merge_;
     std::vector<Feed*> active_;
     std::vector<std::unique_ptr<Feed>> by_link_;
     u64 lost_ = 0;

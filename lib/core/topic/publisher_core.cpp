@@ -3,83 +3,76 @@
 #include "platform/closing.hpp"
 
 namespace floe::detail {
-namespace {
 
-void stamp_time(ChunkHeader& header) noexcept {
-    const std::chrono::nanoseconds now = Clock::now().time_since_epoch();
-    header.time.store(static_cast<u64>(now.count()), relaxed);
-}
-
-}  // namespace
-
-Result<Endpoint<PublisherCore>> PublisherCore::make(
-    const std::shared_ptr<ParticipantCore>& participant, const std::string& topic,
-    const SampleType& type, bool untyped, const PublisherOptions& options) {
-    const auto segment = choose_segment(*participant, topic, options.segment);
-    if (!segment) return segment.error();
-    Endpoint<PublisherCore> core(
-        new PublisherCore(participant, topic, type, untyped, options, *segment));
-    if (!type.slice) {
-        const u64 count = untyped ? std::min<u64>(type.payload.size, SIZE_MAX) : 1;
-        const Failure failure = core->prepare(static_cast<std::size_t>(count));
-        if (failure != nullptr) return *failure;
-    }
-    return core;
-}
-
-void PublisherCore::bind(const Channel& channel) noexcept {
-    writer_.emplace(participant_->tables(), channel);
-    touch_ring(*channel.entry);
-    id_ = channel->description.id.load(relaxed);
-    is_leased_ = channel.tenancy.is_adopted();
-}
-
-PublisherCore::PublisherCore(const std::shared_ptr<ParticipantCore>& participant,
-                             const std::string& topic, const SampleType& type, bool untyped,
-                             const PublisherOptions& options, u32 segment)
-    : placement_(type),
-      max_loans_(options.max_loans),
-      header_size_(static_cast<u32>(type.header.size)),
-      slice_(type.slice),
-      untyped_(untyped),
-      timestamps_(options.timestamps),
-      offered_(options.offered),
-      element_size_(type.payload.size),
-      participant_(participant),
-      supply_(*participant, segment, topic),
-      max_block_(options.max_block),
-      topic_(std::make_shared<const std::string>(topic)) {}
-
-void PublisherCore::close() noexcept {
-    if (fork_guard_.inherited()) return;
-    if (writer_) close_own(participant_->tables(), writer_->channel(), Phase::closing);
-    if (handles_.closed()) delete this;
-}
-
-PublisherCore::~PublisherCore() {
-    if (!writer_) return;
-    const Channel& channel = writer_->channel();
-    channel.slot->tenancy.move(channel.tenancy.in(Phase::closing), Phase::closed);
+inline u64 PublisherCore::time() const noexcept {
+    if (!timestamps_) return 0;
+    return static_cast<u64>(std::chrono::nanoseconds(Clock::now().time_since_epoch()).count());
 }
 
 [[gnu::always_inline]] inline Failure PublisherCore::loan(std::size_t count,
                                                           RawLoan& out) noexcept {
     if (fork_guard_.inherited()) return &inherited_handle();
-    if (count != count_ || cache_ == nullptr) {
+    if (count != count_) {
         if (const Failure failure = prepare(count)) return failure;
     }
-    u32 index = 0;
-    if (loans_ == max_loans_ || !cache_->claim(writer_->loan_stamp(), index)) {
-        if (const Failure failure = claim_slowly(index)) return failure;
+    if (loans_ == max_loans_) {
+        if (const Failure failure = make_room_for_loan()) return failure;
     }
+    if (cache_ != nullptr) return loan_chunk(out);
+
+    const u32 buffer = free_buffers_[--free_buffer_count_];
+    std::byte* payload = buffers_.payload(buffer);
+    out = {this, payload, payload - small_offset_, bytes_, header_size_, buffer};
     ++loans_;
     handles_.issued();
-    std::byte* header = view_.header(index);
-    out = {this,         header + view_.payload_offset(), header, bytes_,
-           header_size_, view_.chunk(index).bits()};
     return nullptr;
 }
 
+[[gnu::always_inline]] inline Failure PublisherCore::publish(const RawLoan& loan) noexcept {
+    if (fork_guard_.inherited()) return &inherited_handle();
+    if (loan.core != this) return foreign_loan();
+    if (untyped_) {
+        if (const Failure failure = check_size(loan.size)) return failure;
+    }
+    if (const Failure failure = make_room(max_block_)) return failure;
+
+    writer_->draw_ticket();
+    if (is_buffer(loan.place)) {
+        writer_->commit(loan.header, small_offset_ + loan.size, loan.size, time());
+        free_buffers_[free_buffer_count_++] = static_cast<u8>(loan.place);
+        writer_->wake();
+    } else {
+        publish_chunk(loan);
+    }
+    --loans_;
+    handles_.consumed();
+    return nullptr;
+}
+
+Failure PublisherCore::loan_chunk(RawLoan& out) noexcept {
+    u32 index = 0;
+    if (!cache_->claim(writer_->loan_stamp(), index)) {
+        if (const Failure failure = claim_slowly(index)) return failure;
+    }
+    out = {this,   view_.payload(index), view_.user_header(index),
+           bytes_, header_size_,         view_.chunk(index).bits()};
+    ++loans_;
+    handles_.issued();
+    return nullptr;
+}
+
+void PublisherCore::publish_chunk(const RawLoan& loan) noexcept {
+    const ChunkRef chunk(loan.place);
+    ChunkCache& cache = *supply_.cache(chunk.pool());
+    cache.commit(*writer_, chunk.index(), loan.size, time());
+    cache.hand_over(*writer_);
+    // Fetching ahead pays only in a stream: it delays a hand-over that the reader is waiting for.
+    if (writer_->is_streaming() && &cache == cache_ && !cache.is_empty()) {
+        __builtin_prefetch(view_.payload(cache.next(5)), 1);
+    }
+}
+
+/// Chooses between a buffer and a pool for loans of `count` elements.
 Failure PublisherCore::prepare(std::size_t count) noexcept {
     u64 bytes = count;
     if (untyped_) {
@@ -87,13 +80,15 @@ Failure PublisherCore::prepare(std::size_t count) noexcept {
     } else if (__builtin_mul_overflow(u64{count}, element_size_, &bytes)) {
         bytes = ~u64{0};
     }
+    // Asked of a small sample too, so that no size is refused only where a segment has groups.
     const u32 pool = supply_.segment().choose_pool(placement_, bytes);
     if (pool == supply_.segment().pool_count()) return fail(supply_.too_large(placement_, bytes));
-    if (supply_.cache(pool) == nullptr) {
+    const bool is_small = slot_capacity_ != 0 && small_offset_ + bytes <= slot_capacity_;
+    if (!is_small && supply_.cache(pool) == nullptr) {
         if (const auto opened = supply_.open(pool); !opened) return fail(opened.error());
     }
-    cache_ = supply_.cache(pool);
-    view_ = PoolView(cache_->pool(), placement_);
+    cache_ = is_small ? nullptr : supply_.cache(pool);
+    if (!is_small) view_ = PoolView(cache_->pool(), placement_);
     count_ = count;
     bytes_ = static_cast<std::size_t>(bytes);
     return nullptr;
@@ -109,15 +104,18 @@ Failure PublisherCore::check_size(u64 bytes) noexcept {
          slice_ ? "a multiple of" : "exactly"});
 }
 
+Failure PublisherCore::make_room_for_loan() noexcept {
+    collect_dropped();
+    if (loans_ != max_loans_) return nullptr;
+    return fail({Errc::limit_reached,
+                 "the publisher of topic '{s}' has all its {0} loans out; publish or drop one, or "
+                 "raise max_loans in its options (up to {1})",
+                 topic_,
+                 {max_loans_, max_handles}});
+}
+
 Failure PublisherCore::claim_slowly(u32& index) noexcept {
     collect_dropped();
-    if (loans_ == max_loans_) {
-        return fail({Errc::limit_reached,
-                     "the publisher of topic '{s}' has all its {0} loans out; publish or drop one, "
-                     "or raise max_loans in its options (up to {1})",
-                     topic_,
-                     {max_loans_, max_handles}});
-    }
     const auto found = supply_.search(*cache_, *writer_);
     if (!found) return fail(found.error());
     index = *found;
@@ -125,42 +123,27 @@ Failure PublisherCore::claim_slowly(u32& index) noexcept {
 }
 
 void PublisherCore::collect_dropped() noexcept {
-    dropped_.consume_all([this](u32 bits) {
-        const ChunkRef chunk(bits);
-        supply_.cache(chunk.pool())->dropped(chunk.index());
+    dropped_.consume_all([this](u32 place) {
+        if (const ChunkRef chunk(place); is_buffer(place)) {
+            free_buffers_[free_buffer_count_++] = static_cast<u8>(place);
+        } else {
+            supply_.cache(chunk.pool())->dropped(chunk.index());
+        }
         --loans_;
     });
 }
 
-void PublisherCore::give_back(ChunkRef chunk) noexcept {
+void PublisherCore::give_back(u32 place) noexcept {
     if (fork_guard_.inherited()) return;
-    // Freed here, so that others can have it even if the publisher never loans again.
-    supply_.cache(chunk.pool())->pool().header(chunk.index()).drop();
-    dropped_.bounded_push(chunk.bits());
-    if (is_leased_) end_lease();
+    // A chunk is freed here, so that others can have it even if the publisher never loans again.
+    if (const ChunkRef chunk(place); !is_buffer(place)) {
+        supply_.cache(chunk.pool())->pool().header(chunk.index()).drop();
+    }
+    dropped_.bounded_push(place);
+    if (on_drop_ != nullptr) on_drop_(participant_->registry(), channel());
     if (handles_.returned()) {
         close_safely([](void* last) { delete static_cast<PublisherCore*>(last); }, this);
     }
-}
-
-[[gnu::always_inline]] inline Failure PublisherCore::publish(const RawLoan& loan) noexcept {
-    if (fork_guard_.inherited()) return &inherited_handle();
-    if (loan.core != this) return foreign_loan();
-    if (untyped_) {
-        if (const Failure failure = check_size(loan.size)) return failure;
-    }
-    if (const Failure failure = make_room(max_block_)) return failure;
-    const ChunkRef chunk(loan.chunk);
-    ChunkCache& cache = *supply_.cache(chunk.pool());
-    if (timestamps_) stamp_time(cache.pool().header(chunk.index()));
-    --loans_;
-    handles_.consumed();
-    cache.commit(*writer_, chunk.index(), loan.size);
-    cache.hand_over(*writer_);
-    if (writer_->is_streaming() && !cache_->is_empty()) {
-        __builtin_prefetch(view_.payload(cache_->next(5)), 1);
-    }
-    return nullptr;
 }
 
 Failure PublisherCore::foreign_loan() noexcept {
@@ -175,58 +158,55 @@ Failure PublisherCore::begin_batch(std::size_t most, bool is_first,
     if (fork_guard_.inherited()) return &inherited_handle();
     if (is_first) batch_patience_ = max_block_;
     most = std::min(most, out.capacity);
-    if (writer_->room() < most) writer_->refresh();
-    if (!writer_->has_room() || !offered_) {
+    if (writer_->room() < most && writer_->is_streaming()) writer_->refresh();
+    if (!has_room()) {
         if (const Failure failure = wait_for_room(batch_patience_)) return failure;
     }
     most = static_cast<std::size_t>(std::min<u64>(most, writer_->room()));
-    if (!cache_->claim(writer_->loan_stamp(), batch_[0])) {
-        collect_dropped();
-        const auto found = supply_.search(*cache_, *writer_);
-        if (!found) return fail(found.error());
-        batch_[0] = *found;
+    if (cache_ != nullptr) return begin_chunks(most, out);
+
+    const auto stride = static_cast<std::size_t>(
+        align_up(small_offset_ + bytes_, std::max<u64>(placement_.alignment(), sizeof(u64))));
+    out.count = std::min(most, sizeof out.copies / stride);
+    std::memset(out.copies, 0, out.count * stride);  // So that no byte of the stack is published.
+    for (std::size_t at = 0; at < out.count; ++at) {
+        std::byte* start = out.copies + at * stride;
+        out.samples[at] = {start, start + small_offset_};
     }
-    // Only the first chunk is worth a search. Each claim would wait for a store that misses the
-    // cache, so the claims come first, and only ask for the lines.
-    batch_size_ = 0;
-    do {
-        out.headers[batch_size_] = view_.header(batch_[batch_size_]);
-        __builtin_prefetch(out.headers[batch_size_] + view_.payload_offset(), 1);
-    } while (++batch_size_ < most && cache_->claim(writer_->loan_stamp(), batch_[batch_size_]));
-    writer_->prefetch_ring(batch_size_);
-    out.count = batch_size_;
-    out.payload_offset = static_cast<std::size_t>(view_.payload_offset());
     return nullptr;
 }
 
-void PublisherCore::end_batch(std::size_t filled) noexcept {
-    if (fork_guard_.inherited()) return;
-    const Pool& pool = cache_->pool();
-    for (std::size_t at = 0; at < filled; ++at) {
-        if (timestamps_) stamp_time(pool.header(batch_[at]));
-        cache_->commit(*writer_, batch_[at], bytes_);
+Failure PublisherCore::begin_chunks(std::size_t most, RawBatch<std::byte>& out) noexcept {
+    if (!cache_->claim(writer_->loan_stamp(), batch_[0])) {
+        if (const Failure failure = claim_slowly(batch_[0])) return failure;
     }
-    for (std::size_t at = filled; at < batch_size_; ++at) {
-        pool.header(batch_[at]).drop();
+    // Only the first chunk is worth a search. Each claim would wait for a store that misses the
+    // cache, so the claims come first, and only ask for the lines.
+    out.count = 0;
+    do {
+        const u32 index = batch_[out.count];
+        out.samples[out.count] = {view_.user_header(index), view_.payload(index)};
+        __builtin_prefetch(view_.payload(index), 1);
+    } while (++out.count < most && cache_->claim(writer_->loan_stamp(), batch_[out.count]));
+    return nullptr;
+}
+
+void PublisherCore::end_batch(const RawBatch<std::byte>& batch, std::size_t filled) noexcept {
+    if (fork_guard_.inherited()) return;
+    writer_->draw_ticket();
+    if (cache_ == nullptr) {
+        for (std::size_t at = 0; at < filled; ++at) {
+            writer_->commit(batch.samples[at].header, small_offset_ + bytes_, bytes_, time());
+        }
+        return writer_->wake();
+    }
+    for (std::size_t at = 0; at < filled; ++at)
+        cache_->commit(*writer_, batch_[at], bytes_, time());
+    for (std::size_t at = filled; at < batch.count; ++at) {
+        cache_->pool().header(batch_[at]).drop();
         cache_->dropped(batch_[at]);
     }
     if (filled != 0) cache_->hand_over(*writer_);
-}
-
-void PublisherCore::set_offered(bool offered) noexcept {
-    if (fork_guard_.inherited() || offered == offered_) return;
-    offered_ = offered;
-    channel()->withdrawn.store(offered ? 0 : 1, release);
-    tell_peers(participant_->tables(), channel());
-}
-
-std::size_t PublisherCore::subscriber_count() const noexcept {
-    std::size_t count = 0;
-    if (fork_guard_.inherited()) return count;
-    participant_->tables().for_each_reader(writer_->channel(), [&](const Reader& reader) {
-        if (reader.subscription.tenancy.is_open()) ++count;
-    });
-    return count;
 }
 
 Failure loan(PublisherCore& core, std::size_t count, RawLoan& out) noexcept {
@@ -242,32 +222,12 @@ Failure begin_batch(PublisherCore& core, std::size_t most, bool is_first,
     return core.begin_batch(most, is_first, out);
 }
 
-void end_batch(PublisherCore& core, std::size_t filled) noexcept {
-    core.end_batch(filled);
+void end_batch(PublisherCore& core, const RawBatch<std::byte>& batch, std::size_t filled) noexcept {
+    core.end_batch(batch, filled);
 }
 
 void give_back(const RawLoan& loan) noexcept {
-    loan.core->give_back(ChunkRef(loan.chunk));
-}
-
-std::size_t subscriber_count(const PublisherCore& core) noexcept {
-    return core.subscriber_count();
-}
-
-void set_offered(PublisherCore& core, bool offered) noexcept {
-    core.set_offered(offered);
-}
-
-bool is_offered(const PublisherCore& core) noexcept {
-    return core.is_offered();
-}
-
-Id id(const PublisherCore& core) noexcept {
-    return core.id();
-}
-
-void close_core(PublisherCore* core) noexcept {
-    close_safely(core);
+    loan.core->give_back(loan.place);
 }
 
 }  // namespace floe::detail

@@ -5,37 +5,42 @@
 
 #include "core/topic/chunk_supply.hpp"
 #include "core/topic/handle_count.hpp"
+#include "core/topic/small_buffers.hpp"
 #include "floe/detail/core.hpp"
 #include "pool/pool_view.hpp"
 
 namespace floe::detail {
 
 /// A publisher of any type. It deletes itself when it is closed and its last loan is back.
+///
+/// A loan that fits a ring slot is a private buffer, which `publish` copies there. Any other is a
+/// chunk. `RawLoan::place` is the buffer's index, or the chunk's `ChunkRef`.
 class PublisherCore {
 public:
+    /// Runs, on any thread, when a loan is given back unpublished.
+    using OnDrop = void (*)(const Registry&, const Channel&);
+
     /// One that has no channel yet. An `untyped` one counts payloads in bytes.
     [[gnu::cold]] static Result<Endpoint<PublisherCore>> make(
-        const std::shared_ptr<ParticipantCore>& participant, const std::string& topic,
+        const std::shared_ptr<ParticipantCore>& participant, const Address& address,
         const SampleType& type, bool untyped, const PublisherOptions& options);
-    /// Gives it its channel, once.
-    [[gnu::cold]] void bind(const Channel& channel) noexcept;
+    /// Gives it its channel, once. If that cannot be used, it is closed.
+    [[gnu::cold]] Result<void> bind(const Channel& channel, OnDrop on_drop = nullptr);
 
     Failure loan(std::size_t count, RawLoan& out) noexcept;
     Failure publish(const RawLoan& loan) noexcept;
+    /// Whether `publish` is sure not to wait.
+    bool has_room() const noexcept { return writer_->has_room() && offered_; }
     /// Waits as `publish` would, but for no longer than `patience`.
     Failure make_room(std::chrono::nanoseconds patience) noexcept {
-        return writer_->has_room() && offered_ ? nullptr : wait_for_room(patience);
+        return has_room() ? nullptr : wait_for_room(patience);
     }
     /// For a type of fixed size.
     Failure begin_batch(std::size_t most, bool is_first, RawBatch<std::byte>& out) noexcept;
-    void end_batch(std::size_t filled) noexcept;
+    void end_batch(const RawBatch<std::byte>& batch, std::size_t filled) noexcept;
     /// From any thread.
-    void give_back(ChunkRef chunk) noexcept;
+    void give_back(u32 place) noexcept;
     [[gnu::cold]] void close() noexcept;
-    /// For a channel of responses: ends one loan's share in its `Lease`. From any thread.
-    void end_lease() const noexcept {
-        if (channel()->lease.end_loan()) close_responses(channel());
-    }
 
     std::size_t subscriber_count() const noexcept;
     [[gnu::cold]] Result<void> wait_for_subscribers(std::size_t count, Timeout timeout) noexcept;
@@ -47,16 +52,23 @@ public:
 
 private:
     [[gnu::cold]] PublisherCore(const std::shared_ptr<ParticipantCore>& participant,
-                                const std::string& topic, const SampleType& type, bool untyped,
+                                const Address& address, const SampleType& type, bool untyped,
                                 const PublisherOptions& options, u32 segment);
     [[gnu::cold]] ~PublisherCore();
+
+    static bool is_buffer(u32 place) noexcept { return place < max_handles; }
+    u64 time() const noexcept;
 
     [[gnu::cold, gnu::noinline]] Failure fail(const Error& error) noexcept {
         return &error_.emplace(error);
     }
     [[gnu::noinline]] Failure prepare(std::size_t count) noexcept;
+    [[gnu::noinline]] Failure make_room_for_loan() noexcept;
     [[gnu::noinline]] Failure claim_slowly(u32& index) noexcept;
     [[gnu::cold, gnu::noinline]] Failure foreign_loan() noexcept;
+    Failure loan_chunk(RawLoan& out) noexcept;
+    void publish_chunk(const RawLoan& loan) noexcept;
+    Failure begin_chunks(std::size_t most, RawBatch<std::byte>& out) noexcept;
     Failure check_size(u64 bytes) noexcept;
     Failure wait_for_room(std::chrono::nanoseconds& patience) noexcept;
     Failure outwait_slowest(Deadline deadline) noexcept;
@@ -64,13 +76,11 @@ private:
 
     ForkGuard fork_guard_;
     std::optional<Writer> writer_;
-    Placement placement_;
 
     // What the last loan chose, which the next of that size reuses.
-    ChunkCache* cache_ = nullptr;
-    PoolView view_;
-    std::size_t count_ = 0;
+    std::optional<std::size_t> count_;
     std::size_t bytes_ = 0;
+    ChunkCache* cache_ = nullptr;  ///< Null for a buffer.
 
     u32 loans_ = 0;  ///< Includes those in `dropped_`.
     u32 max_loans_;
@@ -79,18 +89,25 @@ private:
     bool untyped_;
     bool timestamps_;
     bool offered_;
-    bool is_leased_ = false;
-    u64 element_size_;
     HandleCount handles_;
 
+    u32 slot_capacity_;  ///< 0 if every sample takes a chunk.
+    u64 small_offset_;   ///< From a small sample's user header to its payload.
+    SmallBuffers buffers_;
+    u32 free_buffer_count_ = 0;
+    std::array<u8, max_handles> free_buffers_{};
+
+    PoolView view_;  ///< Of `cache_`'s pool.
+    Placement placement_;
+    u64 element_size_;
     std::shared_ptr<ParticipantCore> participant_;
     ChunkSupply supply_;
+    OnDrop on_drop_ = nullptr;
     std::chrono::nanoseconds max_block_;
     Id id_ = 0;
     Error::Subject topic_;
     std::optional<Error> error_;
-    std::array<u32, RawBatch<std::byte>::capacity> batch_{};
-    std::size_t batch_size_ = 0;
+    std::array<u32, RawBatch<std::byte>::capacity> batch_{};  ///< Its chunks.
     std::chrono::nanoseconds batch_patience_{};  ///< What this call has left of `max_block_`.
     boost::lockfree::stack<u32, boost::lockfree::capacity<max_handles>> dropped_;
 };

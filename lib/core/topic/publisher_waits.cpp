@@ -60,12 +60,14 @@ Failure PublisherCore::outwait_slowest(Deadline deadline) noexcept {
     // pulling its cursor away from it.
     constexpr std::chrono::nanoseconds longest_spin = std::chrono::microseconds(10);
     if (spin_for(std::min(deadline - Clock::now(), longest_spin), 16, has_room)) return nullptr;
+    poll_for(participant_->polling_until(deadline),
+             [&] { return has_room() || participant_->is_shut_down(); });
 
     // Each sleep is bounded, since a subscriber may miss `blocked`, or die.
     ChannelEntry& channel = *writer_->channel().entry;
     constexpr std::chrono::microseconds longest(10'000);
     for (std::chrono::microseconds nap(200);; nap = std::min(4 * nap, longest)) {
-        const u32 seen = channel.room.read();
+        const u32 seen = wakeups_of(channel.room);
         channel.blocked.store(1, relaxed);
         if (has_room() || has_room_without_the_dead()) break;
         if (const bool late = has_passed(deadline); late || participant_->is_shut_down()) {
@@ -73,7 +75,7 @@ Failure PublisherCore::outwait_slowest(Deadline deadline) noexcept {
             if (!late) return &shut_down_error();
             return fail(held_back(participant_->registry(), topic_, found.slowest, max_block_));
         }
-        channel.room.wait(seen, std::min(deadline, deadline_after(nap)));
+        wait(channel.room, seen, std::min(deadline, deadline_after(nap)));
     }
     channel.blocked.store(0, relaxed);
     return nullptr;
@@ -81,20 +83,14 @@ Failure PublisherCore::outwait_slowest(Deadline deadline) noexcept {
 
 Result<void> PublisherCore::wait_for_subscribers(std::size_t count, Timeout timeout) noexcept {
     if (fork_guard_.inherited()) return inherited_handle();
-    const Deadline deadline = deadline_after(timeout);
-    Doorbell& room = channel()->room;
-    for (;;) {
-        const u32 seen = room.read();
-        if (participant_->is_shut_down()) return shut_down_error();
-        if (subscriber_count() >= count) return {};
-        if (has_passed(deadline)) {
-            return Error(Errc::timed_out,
-                         "topic '{s}' has {0} of {1} subscribers after {2} ms; start them, or "
-                         "compare the topic and domain with shm-inspect",
-                         topic_, {subscriber_count(), count, in_milliseconds(timeout)});
-        }
-        room.wait(seen, deadline);
-    }
+    const auto found = [&] { return participant_->is_shut_down() || subscriber_count() >= count; };
+    const bool ended = participant_->wait_until(channel()->room, deadline_after(timeout), found);
+    if (participant_->is_shut_down()) return shut_down_error();
+    if (ended) return {};
+    return Error(Errc::timed_out,
+                 "topic '{s}' has {0} of {1} subscribers after {2} ms; start them, or compare the "
+                 "topic and domain with shm-inspect",
+                 topic_, {subscriber_count(), count, in_milliseconds(timeout)});
 }
 
 Result<void> wait_for_subscribers(PublisherCore& core, std::size_t count,

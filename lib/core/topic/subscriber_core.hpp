@@ -1,24 +1,28 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "core/topic/feeds.hpp"
 #include "core/topic/handle_count.hpp"
-#include "core/topic/pacer.hpp"
+#include "core/topic/small_buffers.hpp"
 #include "core/wait/wait_set_core.hpp"
 #include "floe/detail/core.hpp"
 
 namespace floe::detail {
 
 /// A subscriber of any type. It deletes itself when it is closed and its last sample is back.
+///
+/// Each sample that is out has one of its pins. That holds the chunk, or for a small sample says
+/// that the buffer of the same index is in use.
 class SubscriberCore final : public Waitable {
 public:
-    using Opener = Result<Subscription> (*)(const EndpointContext&, const SubscriptionRequest&);
+    /// Makes the entry, with the registry mutex held.
+    using Opener = std::function<Result<Subscription>(const EndpointContext&)>;
 
-    /// `opener` makes its entry, with the registry mutex held.
     [[gnu::cold]] static Result<Endpoint<SubscriberCore>> open(
         const std::shared_ptr<ParticipantCore>& participant, const SubscriptionRequest& request,
-        const SubscriberOptions& options, Opener opener);
+        const Opener& opener, Merge::Rule rule = Merge::Rule::oldest_first);
 
     Failure take(RawSample& out) noexcept;
     Failure take(Timeout timeout, RawSample& out) noexcept;
@@ -35,6 +39,9 @@ public:
     const SampleType& last_type() const noexcept {
         return last_feed_ != nullptr ? last_feed_->type : no_type_;
     }
+    /// For a server or a client.
+    void set_offered(bool offered) noexcept;
+    bool is_offered() const noexcept { return is_offered_; }
     Id id() const noexcept { return id_; }
     const Subscription& subscription() const noexcept { return subscription_; }
     /// Differs after a take that has seen a publisher come or go.
@@ -55,8 +62,8 @@ public:
     const ParticipantCore* participant() const noexcept override { return participant_.get(); }
 
 private:
-    /// What one look at one source came to.
-    enum class Outcome { taken, nothing, again, failed, unusual };
+    /// What an attempt on one feed came to.
+    enum class Outcome { taken, again, failed };
 
     /// Why a sample is taken. A batch holds its first sample, and passes it only once it was used.
     /// A later batch of the same call could not report an error, and so leaves each for the next
@@ -64,21 +71,17 @@ private:
     enum class Purpose { sample, first_batch, later_batch };
 
     [[gnu::cold]] SubscriberCore(const std::shared_ptr<ParticipantCore>& participant,
-                                 const SubscriptionRequest& request,
-                                 const SubscriberOptions& options);
+                                 const SubscriptionRequest& request, Merge::Rule rule);
     [[gnu::cold]] ~SubscriberCore() override;
 
     [[gnu::cold, gnu::noinline]] Failure fail(const Error& error) noexcept {
         return &error_.emplace(error);
     }
+    Cursor::Sight read(const Feed& feed, SlotView& slot) noexcept;
+    bool hand_out(Feed& feed, const SlotView& slot, u64 size, RawSample& out) noexcept;
     bool find_pin() noexcept;
-    [[gnu::noinline]] Failure take_in_turn(Purpose purpose, RawSample& out) noexcept;
-    void look_ahead(const Feed& feed, u64 sequence) noexcept;
-    Outcome take_known(Feed& feed, Descriptor next, Purpose purpose, RawSample& out) noexcept;
-    Outcome take_usual(Feed& feed, Purpose purpose, RawSample& out) noexcept;
+    [[gnu::noinline]] Failure take_in_order(Purpose purpose, RawSample& out) noexcept;
     Outcome take_from(Feed& feed, Purpose purpose, RawSample& out) noexcept;
-    Outcome take_event(Feed& feed, Descriptor event, RawSample& out) noexcept;
-    bool catch_up(Feed& feed) noexcept;
     [[gnu::cold]] bool open_pool(Feed& feed, ChunkRef chunk, Purpose purpose) noexcept;
     [[gnu::cold]] Outcome reject(Feed& feed, Purpose purpose) noexcept;
     [[gnu::cold]] void lose(Feed& feed, const Error& why, Purpose purpose) noexcept;
@@ -91,22 +94,23 @@ private:
     bool waits_for_release() noexcept;
     [[gnu::cold]] Failure holds_too_many() noexcept;
     [[gnu::cold]] void stall(u64 channels) noexcept;
+    void sleep(u32 seen, Deadline deadline) noexcept;
     [[gnu::cold]] Error silence(Timeout timeout) noexcept;
     Deadline due() const noexcept { return due_.load(relaxed); }
 
     ForkGuard fork_guard_;
     Subscription subscription_;
+    Atomic<u64>* pins_ = nullptr;
     u32 pin_ = 0;  ///< The last one used, and so the likeliest to be free.
     u32 pins_used_ = 0;
     u32 max_held_;
     bool has_deadline_;
-    bool events_;
-    bool is_paced_;
+    bool is_offered_;
     bool is_plain_ = false;  ///< It has a pin, and neither a deadline nor a descriptor.
-    u32 batch_pin_ = 0;
     Feed* last_feed_ = nullptr;
+    u64 last_ticket_ = 0;  ///< Of the last sample that `take_from` gave.
     HandleCount handles_;
-    Pacer pacer_;
+    SmallBuffers buffers_;
 
     std::shared_ptr<ParticipantCore> participant_;
     Feeds feeds_;

@@ -39,12 +39,11 @@ Failure SubscriberCore::find_news() noexcept {
 
 bool SubscriberCore::holds_all_pins() const noexcept {
     if (subscription_->pin_count.load(acquire) < max_held_) return false;
-    const Atomic<u64>* pins = subscription_->pins;
-    return std::none_of(pins, pins + max_held_,
+    return std::none_of(pins_, pins_ + max_held_,
                         [](const auto& pin) { return pin.load(acquire) == 0; });
 }
 
-/// Whether it holds `max_held` samples. If so, the next release rings its doorbell.
+/// Whether it holds `max_held` samples. If so, the next release wakes its waiter.
 bool SubscriberCore::waits_for_release() noexcept {
     if (!holds_all_pins()) return false;
     handles_.watch();
@@ -77,20 +76,32 @@ Failure SubscriberCore::take(Timeout timeout, RawSample& out) noexcept {
         return failure == nullptr || (failure != &empty_ && failure != old_news_);
     };
     if (found()) return failure;
-    const auto arm_cursors = [this] {
-        feeds_.update();
-        for (const Feed* feed : feeds_.active()) feed->cursor.arm();
-    };
-    for (const Deadline deadline = deadline_after(timeout); !has_passed(deadline);) {
+    const Deadline deadline = deadline_after(timeout);
+    if (poll_for(participant_->polling_until(deadline), found)) return failure;
+    while (!has_passed(deadline)) {
         // A refusal is repeated only after a pause, or a loop of these calls would spin on it.
         const Deadline pause = failure != &empty_ ? deadline_after(retry_pause) : never;
-        if (sleep_until(subscription_->bell, std::min({deadline, due(), pause}), arm_cursors,
-                        found) ||
+        const Deadline until = std::min({deadline, due(), pause});
+        if (sleep_until(
+                subscription_->bell, until, [this] { feeds_.arm(); }, found,
+                [&](u32 seen) { sleep(seen, until); }) ||
             failure != &empty_) {
             return failure;
         }
     }
     return failure != &empty_ ? failure : fail(silence(timeout));
+}
+
+/// Where a publisher has other subscribers, all sleep at its oldest channel.
+void SubscriberCore::sleep(u32 seen, Deadline deadline) noexcept {
+    const auto& active = feeds_.active();
+    const auto oldest =
+        std::find_if(active.begin(), active.end(), [](const Feed* feed) { return !feed->closed; });
+    if (backend::has_groups && oldest != active.end() &&
+        participant_->tables().backlink_count((*oldest)->channel) > 1) {
+        return wait_in_group(subscription_, (*oldest)->channel, seen, deadline);
+    }
+    wait(subscription_->bell, seen, deadline);
 }
 
 Error SubscriberCore::silence(Timeout timeout) noexcept {
@@ -107,8 +118,8 @@ Error SubscriberCore::silence(Timeout timeout) noexcept {
 Result<void> SubscriberCore::wait_for_publishers(std::size_t count, Timeout timeout) noexcept {
     if (fork_guard_.inherited()) return inherited_handle();
     const auto found = [&] { return participant_->is_shut_down() || publisher_count() >= count; };
-    const bool ended = sleep_until(
-        subscription_->bell, deadline_after(timeout), [] {}, found);
+    const bool ended =
+        participant_->wait_until(subscription_->bell, deadline_after(timeout), found);
     if (participant_->is_shut_down()) return shut_down_error();
     if (ended) return {};
     if (const Error* problem = feeds_.new_problem()) return *problem;
@@ -150,7 +161,7 @@ std::optional<Arrivals> SubscriberCore::arrivals() noexcept {
 Deadline SubscriberCore::arm() noexcept {
     if (waits_for_release()) return never;
     arm_links(participant_->tables(), subscription_);
-    // If it has passed, a take may start the next period at any moment, and rings nobody.
+    // If it has passed, a take may start the next period at any moment, and wakes nobody.
     const Deadline deadline = has_passed(due()) ? deadline_after(deadline_) : due();
     const Deadline retry = retry_at_.load(relaxed);
     return stalled_.load(relaxed) != 0 && !has_passed(retry) ? std::min(deadline, retry) : deadline;

@@ -20,7 +20,7 @@ Result<int> WaitSetCore::descriptor() noexcept {
         }
         flag_ = std::move(*flag);
         flag_->set(has_news());
-        entry_->bell.ring();
+        wake(entry_->bell);
         return flag_->get();
     });
 }
@@ -31,10 +31,10 @@ bool WaitSetCore::has_news() noexcept {
 
 void WaitSetCore::tend_descriptor() noexcept {
     for (Lock lock(mutex_); !closed_;) {
-        const u32 seen = entry_->bell.read();
+        const u32 seen = wakeups_of(entry_->bell);
         if (!flag_->is_raised() && has_news()) {
             flag_->set(true);
-            raised_.ring();
+            wake(raised_);
         }
         const bool is_timed = !flag_->is_raised() && !participant_->is_shut_down();
         sleep(lock, entry_->bell, seen, is_timed ? next_due_ : never);
@@ -43,7 +43,7 @@ void WaitSetCore::tend_descriptor() noexcept {
 
 void WaitSetCore::lower_descriptor() noexcept {
     // The thread may be asleep without the deadline that the last scan has found.
-    if (next_due_ != never) entry_->bell.ring();
+    if (next_due_ != never) wake(entry_->bell);
     flag_->set(false);
 }
 

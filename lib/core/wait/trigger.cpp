@@ -14,7 +14,7 @@ namespace detail {
 // destroys it has to wait for a `fire`, which may have been preempted by the very thread that it
 // woke.
 //
-//     | address of the wait set's entry / entry_alignment: 53 | place there: 10 | fired: 1 |
+//     | address of the wait set's entry / granule: 53 | place there: 10 | fired: 1 |
 class TriggerCore final : public Waitable {
 public:
     void close() noexcept {
@@ -27,8 +27,8 @@ public:
         const MappingGuard guard;
         // A set that has lost this source meanwhile, or a forked child's parent, looks in vain.
         const u64 state = state_.fetch_or(fired, seq_cst);
-        if (const u64 address = state / fired_and_place * entry_alignment) {
-            ring(*reinterpret_cast<SubscriptionEntry*>(static_cast<std::uintptr_t>(address)),
+        if (const u64 address = state / fired_and_place * granule) {
+            wake(*reinterpret_cast<SubscriptionEntry*>(static_cast<std::uintptr_t>(address)),
                  static_cast<u32>(state % fired_and_place / 2));
         }
         errno = interrupted;
@@ -40,8 +40,8 @@ public:
     bool connect(const Outlet& outlet) noexcept override {
         const u64 address = reinterpret_cast<std::uintptr_t>(outlet.wait_set);
         state_.fetch_and(fired, seq_cst);
-        state_.fetch_or(
-            address / entry_alignment * fired_and_place + u64{outlet.route.source()} * 2, seq_cst);
+        state_.fetch_or(address / granule * fired_and_place + u64{outlet.route.source()} * 2,
+                        seq_cst);
         return true;
     }
 

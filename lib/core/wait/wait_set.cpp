@@ -2,7 +2,7 @@
 
 #include "base/guarded.hpp"
 #include "core/wait/wait_set_core.hpp"
-#include "floe/participant.hpp"
+#include "floe/listener.hpp"
 
 namespace floe {
 namespace {
@@ -16,13 +16,6 @@ Result<void> attach_callback(detail::WaitSetCore& set, detail::Waitable& source,
 }
 
 }  // namespace
-
-Result<WaitSet> Participant::wait_set() const noexcept {
-    return detail::guarded([&]() -> Result<WaitSet> {
-        FLOE_TRY(health());
-        return detail::Access::wrap<WaitSet>(detail::WaitSetCore::open(core_));
-    });
-}
 
 Result<void> WaitSet::add(detail::Waitable& source, std::uint64_t tag, Report when) noexcept {
     return detail::live(core_).attach(source, tag, when);
@@ -47,15 +40,6 @@ Result<void> WaitSet::run() noexcept {
 
 Result<int> WaitSet::descriptor() noexcept {
     return detail::live(core_).descriptor();
-}
-
-Result<Listener> Participant::listener(const ThreadOptions& thread) const noexcept {
-    return detail::guarded([&]() -> Result<Listener> {
-        FLOE_TRY(health());
-        auto core = detail::WaitSetCore::open(core_);
-        if (core) FLOE_TRY((*core)->start_listening(thread));
-        return detail::Access::wrap<Listener>(std::move(core));
-    });
 }
 
 Result<void> Listener::add(detail::Waitable& source, const std::function<void()>& callback,

@@ -23,10 +23,9 @@ void set_bit(Agenda::Bits& bits, u32 place, bool on) noexcept {
 Result<Endpoint<WaitSetCore>> WaitSetCore::open(
     const std::shared_ptr<ParticipantCore>& participant) {
     const auto shared = std::make_shared<WaitSetCore>(participant);
-    FLOE_TRY(shared->raised_.create());
-    const auto entry = participant->with_registry([](const EndpointContext& context) {
-        return occupy_subscription(context, {{TopicKind::wait_set, ""}});
-    });
+    FLOE_TRY(create(shared->raised_));
+    const auto entry = participant->with_registry(
+        [](const EndpointContext& context) { return open_doorbell(context, TopicKind::wait_set); });
     if (!entry) return entry.error();
     shared->entry_ = *entry;
     shared->self_ = shared;
@@ -42,7 +41,7 @@ WaitSetCore::WaitSetCore(const std::shared_ptr<ParticipantCore>& participant)
 }
 
 WaitSetCore::~WaitSetCore() {
-    raised_.destroy();
+    destroy(raised_);
 }
 
 void WaitSetCore::close() noexcept {
@@ -58,8 +57,8 @@ void WaitSetCore::close() noexcept {
             if (one.source != nullptr) one.source->connect({});
         }
         attachments.swap(attachments_);
-        entry_->bell.rouse();
-        raised_.ring();
+        rouse(entry_->bell);
+        wake(raised_);
         if (!await_callback(lock)) {
             if (thread_.joinable()) thread_.detach();
             return;
@@ -72,7 +71,7 @@ void WaitSetCore::close() noexcept {
         return caller_ == std::thread::id() || caller_ == acting_thread();
     });
     flag_.reset();
-    entry_.slot->tenancy.move(entry_.tenancy, Phase::closed);
+    entry_.row->tenancy.move(entry_.tenancy, Phase::closed);
     participant_.reset();
 }
 
@@ -140,7 +139,7 @@ Result<void> WaitSetCore::attach(Waitable& source, u64 tag, Report when,
     source.was_attached_.store(true, relaxed);
     set_bit(polled_, place, source.shares_route());
     agenda_.add(place);
-    entry_->bell.ring();
+    wake(entry_->bell);
     return {};
 }
 
@@ -191,8 +190,10 @@ bool WaitSetCore::scan() noexcept {
 }
 
 void WaitSetCore::sleep(Lock& lock, Doorbell& bell, u32 seen, Deadline deadline) noexcept {
+    const Timeout polling = participant_->polling_until(deadline);
     lock.unlock();
-    bell.wait(seen, deadline);
+    const bool was_woken = poll_for(polling, [&] { return wakeups_of(bell) != seen; });
+    if (!was_woken && !has_passed(deadline)) detail::wait(bell, seen, deadline);
     lock.lock();
 }
 
@@ -201,7 +202,7 @@ Result<void> WaitSetCore::await_ready(Lock& lock, Timeout timeout) noexcept {
     for (;;) {
         if (closed_) return shut_down_error();
         Doorbell& bell = flag_ ? raised_ : entry_->bell;
-        const u32 seen = bell.read();
+        const u32 seen = wakeups_of(bell);
         if (participant_->is_shut_down() && !is_listener_) {
             told_of_shutdown_ = true;
             if (flag_) lower_descriptor();

@@ -12,7 +12,7 @@ namespace floe::detail {
 
 class WaitSetCore;
 
-/// Where an attached source rings. Empty when it is detached.
+/// Whom an attached source wakes. Empty when it is detached.
 struct Outlet {
     SubscriptionEntry* wait_set = nullptr;
     Route route;
@@ -30,14 +30,14 @@ public:
     virtual bool is_ready() noexcept = 0;
     /// None if every time that it is ready counts as an arrival.
     virtual std::optional<Arrivals> arrivals() noexcept { return std::nullopt; }
-    /// Asks for a ring when it may have become ready, and returns when to look even without one.
+    /// Asks for a wake-up when it may have become ready, and returns when to look even without one.
     virtual Deadline arm() noexcept { return never; }
     /// The user is about to be told that it is ready.
     virtual void reported() noexcept {}
-    /// False if it cannot ring there.
+    /// False if it cannot wake that set.
     virtual bool connect(const Outlet& outlet) noexcept = 0;
 
-    /// Whether a ring for another source may be meant for this one.
+    /// Whether a wake-up for another source may be meant for this one.
     virtual bool shares_route() const noexcept { return false; }
     /// Null for a source that is in no domain.
     virtual const ParticipantCore* participant() const noexcept { return nullptr; }

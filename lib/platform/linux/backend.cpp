@@ -10,7 +10,7 @@ namespace floe::detail::backend {
 
 const char* const name = "linux";
 
-// The object ends where its memory ends. So it has no hole, which would raise SIGBUS in a full
+// A pool ends where its memory ends. So it has no hole, which would raise SIGBUS in a full
 // tmpfs and which `mlockall` would fill.
 int commit(int descriptor, u64 from, u64 to, u64 /*length*/) noexcept {
     // On older kernels any signal undoes the call, so a fast timer could starve it.

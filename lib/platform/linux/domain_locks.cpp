@@ -26,7 +26,7 @@ namespace {
 constexpr off_t life_bytes = 1 << 16;  // One for each slot, from byte 0.
 constexpr off_t turnstile_byte = 1 << 17;
 constexpr off_t join_lock_byte = 1 << 18;  // The length of its lock tells the holder's process id.
-constexpr off_t claim_bytes = 1 << 24;     // One for each slot, past the longest door lock.
+constexpr off_t claim_bytes = 1 << 24;     // One for each slot, past the longest join lock.
 
 struct flock range(int type, off_t start, off_t length) noexcept {
     struct flock lock {};

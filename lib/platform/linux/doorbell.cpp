@@ -1,31 +1,30 @@
 #include "platform/doorbell.hpp"
 
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#include <cerrno>
+#include "platform/linux/futex.hpp"
 
 namespace floe::detail {
 
-Result<void> Doorbell::create() noexcept {
+Result<void> create(Doorbell& /*bell*/) noexcept {
     return {};
 }
 
-void Doorbell::destroy() noexcept {}
+void destroy(Doorbell& /*bell*/) noexcept {}
 
-void Doorbell::wake() noexcept {
-    syscall(SYS_futex, &rings_, FUTEX_WAKE, 1, nullptr, nullptr, 0);
+namespace backend {
+
+const bool has_groups = true;
+
+void wake(Doorbell& bell) noexcept {
+    futex_wake(bell.wakeups, 1, ~0U);
 }
 
-void Doorbell::sleep(u32 seen, Deadline deadline) noexcept {
-    // This call takes the kernel's own timespec, whatever size libc's time_t has.
-    const timespec time = to_timespec(deadline);
-    const long until[] = {static_cast<long>(time.tv_sec), time.tv_nsec};
-    const long status =
-        syscall(SYS_futex, &rings_, FUTEX_WAIT_BITSET, seen, deadline == never ? nullptr : until,
-                nullptr, FUTEX_BITSET_MATCH_ANY);
-    if (status != 0 && errno != EAGAIN && errno != ETIMEDOUT && errno != EINTR) nap(deadline);
+void wake_group(Atomic<u32>& word, u32 mask) noexcept {
+    futex_wake(word, INT_MAX, mask);
 }
 
+void sleep(Doorbell& /*bell*/, Atomic<u32>& word, u32 seen, u32 mask, Deadline deadline) noexcept {
+    futex_wait(word, seen, mask, deadline);
+}
+
+}  // namespace backend
 }  // namespace floe::detail

@@ -9,9 +9,9 @@
 #include <cstring>
 #include <future>
 
-#include "base/atomic.hpp"
 #include "base/guarded.hpp"
 #include "base/text.hpp"
+#include "format/lock_page.hpp"
 #include "platform/backend.hpp"
 #include "platform/process.hpp"
 #include "platform/robust_mutex.hpp"
@@ -20,33 +20,6 @@
 
 namespace floe::detail {
 namespace {
-
-struct Life {
-    RobustMutex mutex;
-    /// A process id, under a number that tells one process's lives apart. 0 once the holder has
-    /// left, or is known to be gone.
-    Atomic<u64> holder;
-};
-
-/// All zeros is a valid start, so a creator may die anywhere.
-struct LockPage {
-    static constexpr u32 candidates = 1024;
-    static constexpr u32 slots = 4096;
-
-    Atomic<u64> abi;  ///< What decides the layout of a mutex, as eight bytes of text.
-    Atomic<u64> pid_namespace;
-    /// A mutex cannot be created atomically. So each comer creates a candidate of its own, and the
-    /// first to finish makes it the door.
-    Atomic<u32> candidates_taken;
-    Atomic<u32> join_lock;  ///< 1 + the index of that candidate.
-    Atomic<std::int32_t> join_lock_holder;
-    /// Those who are trying the door, or are behind it but not yet, or no longer, in
-    /// `join_lock_holder`.
-    Atomic<std::int32_t> knocking[61];
-    Atomic<u32> lives_created;
-    RobustMutex join_locks[candidates];
-    Life lives[slots];
-};
 
 /// Such as "glibc 64".
 u64 own_abi() {
@@ -77,7 +50,7 @@ public:
           page_(*reinterpret_cast<LockPage*>(object_->data())) {}
     ~MutexLocks() override { MutexLocks::end_life(); }
 
-    /// Finds or makes the door. False if the object holds something else.
+    /// Finds or makes the join lock. False if the object holds something else.
     bool prepare() {
         u64 abi = 0;
         if (!page_.abi.compare_exchange_strong(abi, own_abi(), relaxed) && abi != own_abi()) {
@@ -86,7 +59,8 @@ public:
         u32 join_lock = page_.join_lock.load(acquire);  // Pairs with the exchange below.
         if (join_lock == 0) {
             const u32 own = page_.candidates_taken.fetch_add(1, relaxed);
-            if (own >= LockPage::candidates || page_.join_locks[own].create() != 0) return false;
+            if (own >= LockPage::candidates || RobustMutex(page_.join_locks[own]).create() != 0)
+                return false;
             if (page_.join_lock.compare_exchange_strong(join_lock, own + 1, acq_rel))
                 join_lock = own + 1;
         }
@@ -123,21 +97,22 @@ public:
 
     bool remove() override {
         const bool removed = remove_object(registry_);
-        // Never emptied, since others may be waiting at its door.
+        // Never emptied, since others may be waiting for its join lock.
         return unlink_object(object_->name()) && removed;
     }
 
     bool try_take_join_lock() noexcept override {
-        return take_join_lock_by([this] { return join_lock_->try_lock(); });
+        return take_join_lock_by([this] { return RobustMutex(*join_lock_).try_lock(); });
     }
     Admission take_join_lock(Deadline deadline) override {
-        return take_join_lock_by([&] { return join_lock_->lock(deadline); }) ? Admission::alone
-                                                                             : Admission::none;
+        return take_join_lock_by([&] { return RobustMutex(*join_lock_).lock(deadline); })
+                   ? Admission::alone
+                   : Admission::none;
     }
     void release_join_lock() noexcept override {
         Atomic<std::int32_t>* place = knock();
         page_.join_lock_holder.store(0, release);
-        join_lock_->unlock();
+        RobustMutex(*join_lock_).unlock();
         if (place != nullptr) place->store(0, release);
     }
     std::int64_t join_lock_holder() const noexcept override {
@@ -150,13 +125,13 @@ public:
         return found;
     }
 
-    bool claim(u32 /*slot*/) noexcept override { return true; }  // The door is never shared.
+    bool claim(u32 /*slot*/) noexcept override { return true; }  // The lock is never shared.
 
     // A mutex belongs to a thread, so a thread is kept for nothing but holding it.
     Result<bool> begin_life(u32 slot) override {
         if (slot >= LockPage::slots) return false;
         for (u32 next = page_.lives_created.load(relaxed); next <= slot; ++next) {
-            if (const int reason = page_.lives[next].mutex.create()) {
+            if (const int reason = RobustMutex(page_.lives[next].mutex).create()) {
                 return object_error("make a robust mutex in", object_->name(), reason);
             }
             page_.lives_created.store(next + 1, release);  // Pairs with `lives`.
@@ -165,16 +140,16 @@ public:
         std::future<bool> answer = taken.get_future();
         leave_ = {};
         auto holder = start_thread("floe-life", {}, [this, slot, &taken] {
-            Life& life = page_.lives[slot];
+            LifeLock& life = page_.lives[slot];
             const std::future<void> leave = leave_.get_future();
-            const bool mine = holds(life.mutex.try_lock());
+            const bool mine = holds(RobustMutex(life.mutex).try_lock());
             if (mine)
                 life.holder.store(unique_number() << 32 | static_cast<u32>(getpid()), relaxed);
             std::promise<bool>(std::move(taken)).set_value(mine);
             if (!mine) return;
             leave.wait();
             life.holder.store(0, relaxed);
-            life.mutex.unlock();
+            RobustMutex(life.mutex).unlock();
         });
         if (!holder) return holder.error();
         holder_ = std::move(*holder);
@@ -191,13 +166,13 @@ public:
 
     bool is_alive(u32 slot) noexcept override {
         if (slot >= lives()) return false;
-        Life& life = page_.lives[slot];
+        LifeLock& life = page_.lives[slot];
         u64 holder = life.holder.load(relaxed);
         const auto pid = static_cast<pid_t>(holder);
         if (pid <= 0) return false;
         // A busy mutex may also be held by another who asks, and who may have been stopped.
-        if (!holds(life.mutex.try_lock())) return !process_is_gone(pid);
-        life.mutex.unlock();
+        if (!holds(RobustMutex(life.mutex).try_lock())) return !process_is_gone(pid);
+        RobustMutex(life.mutex).unlock();
         // The holder may have died a moment before the other threads of its process stopped. A
         // zombie is never gone, so this wait is bounded.
         poll_until(deadline_after(std::chrono::milliseconds(20)),
@@ -247,7 +222,7 @@ private:
     std::string registry_;
     std::unique_ptr<SharedObject> object_;
     LockPage& page_;
-    RobustMutex* join_lock_ = nullptr;
+    SharedMutex* join_lock_ = nullptr;
     std::promise<void> leave_;
     std::thread holder_;
 };

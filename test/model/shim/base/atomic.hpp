@@ -40,7 +40,7 @@ public:
 };
 
 inline void fence(Fence purpose) noexcept {
-    if (model::sabotage.fence != purpose) model::full_fence();
+    if (model::sabotage.fence != purpose) model::thread_fence(order_of(purpose));
 }
 
 }  // namespace floe::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+// The values that are written once and have no fixed size: a domain's config, and types.
+//
+//     number    8 bytes
+//     text      a number of bytes, and those bytes
+//     list      a number of items, and those items
+//
+// Each `transfer` below is the definition of one value's fields, in their stored order. It serves
+// for writing and for reading.
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/numbers.hpp"
+#include "floe/config.hpp"
+#include "floe/type.hpp"
+
+namespace floe::detail {
+
+/// Who may use an object besides its owner. Groups are kept as ids, since participants in
+/// containers may not share a group database.
+struct Grant {
+    std::vector<gid_t> writers;
+    std::vector<gid_t> readers;
+};
+
+/// What a domain's creator fixes for its whole life. It follows the `RegistryHeader`.
+struct DomainConfig {
+    Config config;              ///< Normalised.
+    u64 generation = 0;         ///< Random, and part of the name of every pool.
+    u64 pid_namespace = 0;      ///< The creator's.
+    uid_t creator = 0;          ///< Its user.
+    Grant registry;             ///< Who may join.
+    std::vector<Grant> grants;  ///< For each segment.
+};
+
+template <class Io, class Value>
+void transfer_domain_config(Io& io, Value& domain) {
+    const auto groups = [&](auto& grant) {
+        io.list(grant.writers, [&](auto& group) { io.number(group); });
+        io.list(grant.readers, [&](auto& group) { io.number(group); });
+    };
+    io.number(domain.generation);
+    io.number(domain.pid_namespace);
+    io.number(domain.creator);
+    groups(domain.registry);
+    io.list(domain.grants, groups);
+
+    auto& config = domain.config;
+    io.text(config.group);
+    io.milliseconds(config.heartbeat);
+    io.number(config.limits.participants);
+    io.number(config.limits.publishers);
+    io.number(config.limits.subscribers);
+    io.number(config.limits.publishers_per_topic);
+    io.number(config.limits.subscribers_per_topic);
+    io.number(config.limits.registry_mib);
+    io.list(config.segments, [&](auto& segment) {
+        io.text(segment.name);
+        io.text(segment.reader);
+        io.text(segment.writer);
+        io.number(segment.commit);
+        io.number(segment.lock);
+        io.list(segment.pools, [&](auto& pool) {
+            io.number(pool.size);
+            io.number(pool.count);
+        });
+    });
+}
+
+template <class Io, class Value>
+void transfer_types(Io& io, Value& types) {
+    const auto part = [&](auto& type) {
+        io.text(type.name);
+        io.number(type.size);
+        io.number(type.alignment);
+        io.number(type.version);
+    };
+    io.list(types, [&](auto& type) {
+        part(type.payload);
+        io.number(type.slice);
+        part(type.header);
+    });
+}
+
+/// Each value ends with a number: the `stable_hash` of the bytes before it. The readers give
+/// nothing if that is wrong.
+std::string encode_domain_config(const DomainConfig& domain);
+std::optional<DomainConfig> decode_domain_config(std::string_view bytes);
+std::string encode_types(const std::vector<SampleType>& types);
+std::optional<std::vector<SampleType>> decode_types(std::string_view bytes);
+
+}  // namespace floe::detail

@@ -1,0 +1,168 @@
+#pragma once
+
+// A subscription is the entry of whatever receives or waits: a subscriber, a server, a client, a
+// wait set or a discovery.
+
+#include "format/system.hpp"
+#include "format/topic.hpp"
+
+namespace floe::detail {
+
+enum class LinkKind : u8 {
+    vacant,
+    attached,
+    // The two did not match, and the subscriber reports why. See `RefusalInfo::Reason`.
+    wrong_type,
+    unreadable,
+    may_not_block,
+    never_blocks,
+};
+
+/// Which tenant of which channel a link is, or last was, about.
+///
+///     63                        32 31  24 23        8 7      0
+///     +---------------------------+------+-----------+--------+
+///     | generation of the channel |  0   |  channel  |  kind  |
+///     +---------------------------+------+-----------+--------+
+class LinkState {
+public:
+    constexpr LinkState() noexcept : bits_(0) {}
+    constexpr explicit LinkState(u64 bits) noexcept : bits_(bits) {}
+    constexpr LinkState(u32 channel, u32 generation, LinkKind kind) noexcept
+        : bits_(u64{generation} << 32 | u64{channel} << 8 | static_cast<u8>(kind)) {}
+
+    constexpr u64 bits() const noexcept { return bits_; }
+    constexpr u32 generation() const noexcept { return static_cast<u32>(bits_ >> 32); }
+    constexpr u32 channel() const noexcept { return static_cast<u16>(bits_ >> 8); }
+    constexpr LinkKind kind() const noexcept { return static_cast<LinkKind>(bits_); }
+
+private:
+    u64 bits_;
+};
+
+/// One subscriber's place in one channel. No field has two writers, so a link can be taken from a
+/// stopped subscriber and reused: whatever that one stores on waking is ignored until it
+/// acknowledges the new state.
+///
+///     0       8       16       24      32          40             48       56  64
+///     +-------+-------+--------+-------+-----------+--------------+--------+---+
+///     | state | start | before | after | armed_bit | acknowledged | cursor |   |
+///     +-------+-------+--------+-------+-----------+--------------+--------+---+
+///      \_______ the holder of the registry mutex _/ \__ the subscriber ___/
+struct alignas(64) Link {
+    Atomic<u64> state;      ///< A `LinkState`. Storing it commits the four fields after it.
+    Atomic<u64> start;      ///< The first sequence number for this subscriber.
+    Atomic<u64> before;     ///< Samples offered through this link by earlier channels.
+    Atomic<u64> after;      ///< The same with the last channel's, once the link is vacant.
+    Atomic<u64> armed_bit;  ///< This subscriber's bit in the channel's `armed`.
+
+    Atomic<u64> acknowledged;  ///< The state that `cursor` is about.
+    Atomic<u64> cursor;        ///< The next sequence number to take.
+
+    u64 position(LinkState current) const noexcept {
+        // Pairs with the subscriber's stores, and so shows the pins that it set before them.
+        return acknowledged.load(acquire) == current.bits() ? cursor.load(acquire)
+                                                            : start.load(acquire);
+    }
+};
+FLOE_OFFSET(Link, state, 0);
+FLOE_OFFSET(Link, start, 8);
+FLOE_OFFSET(Link, before, 16);
+FLOE_OFFSET(Link, after, 24);
+FLOE_OFFSET(Link, armed_bit, 32);
+FLOE_OFFSET(Link, acknowledged, 40);
+FLOE_OFFSET(Link, cursor, 48);
+FLOE_SIZE(Link, 64);
+
+/// As many closed channels as open ones may have samples for one subscriber.
+using Links = PagedList<Link, 2, 7>;
+static_assert(Links::capacity >= 2 * Limits::max_per_topic);
+FLOE_OFFSET(Links, count, 0);
+FLOE_OFFSET(Links, pages, 8);
+
+/// One source's place in one wait set, or 0. A stale one only makes some wait set look in vain.
+///
+///     31                                 16 15              0
+///     +------------------------------------+-----------------+
+///     | 1 + the wait set's subscription    |     source      |
+///     +------------------------------------+-----------------+
+class Route {
+public:
+    constexpr Route() noexcept : bits_(0) {}
+    constexpr explicit Route(u32 bits) noexcept : bits_(bits) {}
+    constexpr Route(u32 wait_set, u32 source) noexcept : bits_((wait_set + 1) << 16 | source) {}
+
+    constexpr explicit operator bool() const noexcept { return bits_ != 0; }
+    constexpr u32 bits() const noexcept { return bits_; }
+    constexpr u32 wait_set() const noexcept { return (bits_ >> 16) - 1; }
+    constexpr u32 source() const noexcept { return static_cast<u16>(bits_); }
+
+private:
+    u32 bits_;
+};
+
+/// One bit for each segment.
+class SegmentSet {
+public:
+    void store(u32 segment, bool is_in) noexcept {
+        const u64 rest = words_[segment / 64].load(relaxed) & ~(u64{1} << segment % 64);
+        words_[segment / 64].store(rest | u64{is_in} << segment % 64, relaxed);
+    }
+    bool contains(u32 segment) const noexcept {
+        return segment < 128 && (words_[segment / 64].load(relaxed) >> segment % 64 & 1) != 0;
+    }
+
+private:
+    Atomic<u64> words_[2];
+};
+
+/// "The maker" is the holder of the registry mutex. It writes its fields before the entry opens.
+///
+///     0    +------------------------------------------------+
+///          | changes, the constants, pins                   |  read at every take
+///     64   | links                                          |
+///     128  +------------------------------------------------+
+///          | bell                                           |  written by wakers
+///     192  | route, lost, endpoint                          |
+///     256  +------------------------------------------------+
+///          | woken                                          |  only for a wait set
+///     384  +------------------------------------------------+
+struct alignas(granule) SubscriptionEntry {
+    /// Rises when a link has changed, or a linked channel has closed. By whoever did that.
+    Atomic<u32> changes;
+    Atomic<u32> depth;        ///< `Delivery::depth`. By the maker.
+    Atomic<u32> lossless;     ///< `Delivery::lossless`. By the maker.
+    Atomic<u32> ignores_own;  ///< `SubscriberOptions::ignore_own`. By the maker.
+    SegmentSet readable;      ///< What its process may read. By the maker.
+    SegmentSet writable;      ///< What it may write too. By the maker.
+    /// One word for each sample that it may hold: that sample's `Stamp`, or 0. The maker makes the
+    /// block, and the subscriber writes the words.
+    BlockCell pins;
+    Atomic<u32> pin_count;  ///< The pins at and above this were never used. By the subscriber.
+    Links links;            ///< One for each channel. By their makers, or its own.
+
+    alignas(granule) Doorbell bell;  ///< The subscriber sleeps here.
+    Atomic<u32> route;  ///< A `Route`: the wait set that is woken too. By the subscriber's process.
+    Atomic<u64> lost;   ///< Samples that it has skipped. By the subscriber, for inspectors.
+    EndpointRecord endpoint;
+
+    /// One bit for each source. Whoever wakes that sets it, and the wait set clears it.
+    alignas(granule) Atomic<u64> woken[wait_set_words];
+};
+FLOE_OFFSET(SubscriptionEntry, changes, 0);
+FLOE_OFFSET(SubscriptionEntry, depth, 4);
+FLOE_OFFSET(SubscriptionEntry, lossless, 8);
+FLOE_OFFSET(SubscriptionEntry, ignores_own, 12);
+FLOE_OFFSET(SubscriptionEntry, readable, 16);
+FLOE_OFFSET(SubscriptionEntry, writable, 32);
+FLOE_OFFSET(SubscriptionEntry, pins, 48);
+FLOE_OFFSET(SubscriptionEntry, pin_count, 56);
+FLOE_OFFSET(SubscriptionEntry, links, 64);
+FLOE_OFFSET(SubscriptionEntry, bell, 128);
+FLOE_OFFSET(SubscriptionEntry, route, 192);
+FLOE_OFFSET(SubscriptionEntry, lost, 200);
+FLOE_OFFSET(SubscriptionEntry, endpoint, 208);
+FLOE_OFFSET(SubscriptionEntry, woken, 256);
+FLOE_SIZE(SubscriptionEntry, 384);
+
+}  // namespace floe::detail

@@ -1,0 +1,50 @@
+#include "protocol/cursor.hpp"
+
+namespace floe::detail {
+
+Cursor::Cursor(const Channel& channel, Link& link, const LinkView& view, Delivery delivery,
+               u64 payload_offset) noexcept
+    : position_(view.start),
+      payload_offset_(payload_offset),
+      channel_(channel.entry),
+      link_(&link),
+      delivery_(delivery),
+      state_(view.state),
+      armed_bit_(view.armed_bit) {
+    link.cursor.store(position_, release);
+    link.acknowledged.store(state_.bits(), release);  // Pairs with `Link::position`.
+}
+
+bool Cursor::measure(Backlog& backlog) const noexcept {
+    const u64 tail = channel_->tail.load(acquire);  // Pairs with `raise_tail`.
+    const u64 head = channel_->head.load(acquire);
+    if (link_->state.load(acquire) != state_.bits()) return false;
+    const u64 oldest = std::max(tail, delivery_.lossless ? 0 : excess(head, delivery_.depth));
+    const u64 next = std::max(position_, oldest);
+    // A lossless subscriber starts with up to a whole history, and one batch may come on top.
+    backlog = {next - position_, std::min<u64>(excess(head, next), 2 * max_depth)};
+    return true;
+}
+
+Cursor::Recovery Cursor::catch_up(const Heap& heap, u64& skipped) noexcept {
+    const Ring ring(heap, *channel_);
+    Backlog backlog{};
+    if (!measure(backlog)) return Recovery::unlinked;
+    if (!ring) return Recovery::no_ring;
+    const bool is_new_ring = !ring_ || ring.level() != ring_.level();
+    if (!is_new_ring && backlog.skipped == 0) return Recovery::in_place;
+    if (is_new_ring) {
+        ring.touch();
+        ring_ = ring;
+        depth_offset_ = ring.offset_of(delivery_.depth);
+    }
+    pass(backlog.skipped);
+    skipped += backlog.skipped;
+    return Recovery::moved;
+}
+
+void Cursor::unblock() const noexcept {
+    if (channel_->blocked.exchange(0, relaxed) != 0) wake(channel_->room);
+}
+
+}  // namespace floe::detail

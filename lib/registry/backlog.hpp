@@ -1,0 +1,20 @@
+#pragma once
+
+// A closed channel keeps its entry until its samples have been taken. These keep a subscriber that
+// has stopped from piling such channels up. Both need the registry mutex.
+
+#include "registry/entries.hpp"
+
+namespace floe::detail {
+
+/// Before a new channel of `address` is linked to the subscription. A `keep_latest` one loses its
+/// oldest closed channels past `publishers_per_topic`. For a lossless one this fails instead, and
+/// also if too many wait for its participant on all topics together. The error is `timed_out` if
+/// the caller has `patience`, and otherwise `limit_reached`.
+Result<void> limit_backlog(const EndpointContext& context, const Address& address,
+                           const Subscription& subscription, Timeout patience);
+
+/// Moves the unread samples of those that are closed to rings of just their size.
+void shrink_closed(const Registry& registry, const std::vector<Channel>& channels);
+
+}  // namespace floe::detail
