@@ -13,6 +13,8 @@ namespace floe {
 /// A sample of up to this many bytes, with its user header, may be copied to each subscriber, which
 /// is quicker than sharing it. A larger one is never copied.
 inline constexpr std::size_t max_copied_size = 96;
+/// A user header of up to this many bytes takes no room in a chunk.
+inline constexpr std::size_t max_free_header_size = 32;
 
 /// The bytes that a publisher wrote. They do not change or move while the sample is held.
 /// Destroying it, on any thread, gives the chunk back. It may outlive its subscriber and

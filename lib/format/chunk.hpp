@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "base/atomic.hpp"
+#include "floe/sample.hpp"
 #include "format/dimensions.hpp"
 #include "format/stamp.hpp"
 
@@ -20,7 +21,8 @@ namespace floe::detail {
 struct alignas(64) ChunkHeader {
     Atomic<u64> stamp;  ///< A `Stamp`. Whoever claims the chunk swaps it, and then alone writes it.
     Atomic<u64> size;   ///< Payload bytes of its last sample. By that sample's publisher.
-    alignas(32) std::byte user_header[32];  ///< If it fits. By whoever has the chunk on loan.
+    alignas(32) std::byte
+        user_header[max_free_header_size];  ///< If it fits. By whoever has the chunk on loan.
 
     /// Takes the chunk if it still has the stamp with which it was found unreachable.
     bool claim(Stamp seen, Stamp loan) noexcept {

@@ -63,8 +63,11 @@ FLOE_SIZE(RingSlot, 32);
 inline constexpr u32 most_slot_bytes = sizeof(RingSlot) + max_copied_size;
 static_assert(most_slot_bytes == 128, "a slot is two cache lines at most");
 
-/// An event is a sample of one `u32`. Its rings are long, so their slots have no padding.
-inline constexpr u32 event_slot_bytes = sizeof(RingSlot) + sizeof(u64);
+/// Every slot is a multiple of this long.
+inline constexpr u32 slot_step = 16;
+
+/// An event is a sample of one `u32`. Its rings are long, so their slots are as short as can be.
+inline constexpr u32 event_slot_bytes = sizeof(RingSlot) + slot_step;
 
 /// The strictest alignment of a small sample, and the most bytes before its payload.
 inline constexpr u32 small_alignment = 64;

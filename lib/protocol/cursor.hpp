@@ -81,9 +81,12 @@ public:
                 Content(from.content.load(relaxed))};
         const u64 bytes = view.content.is_in_slot() ? payload_offset_ + view.content.size() : 0;
         const bool fits = bytes <= ring_.capacity();
-        for (u64 at = 0; fits && at * sizeof(u64) < bytes; ++at) {
-            const u64 word = from.words()[at].load(relaxed);
-            std::memcpy(copy + at * sizeof word, &word, sizeof word);
+        // Two words at a time: the user's wide loads would stall on narrower stores.
+        using Pair [[gnu::vector_size(slot_step)]] = u64;
+        for (u64 at = 0; fits && at < bytes; at += sizeof(Pair)) {
+            const Atomic<u64>* words = from.words() + at / sizeof(u64);
+            const Pair pair = {words[0].load(relaxed), words[1].load(relaxed)};
+            std::memcpy(copy + at, &pair, sizeof pair);
         }
         return was_intact() && fits ? Sight::sample : Sight::stale;
     }
@@ -151,6 +154,8 @@ private:
     /// It reads the ring rather than the head, which saves fetching one more line that the
     /// publisher has just written.
     [[gnu::always_inline]] Sight look() const noexcept {
+        // So that the misses of a slot's two cache lines overlap.
+        __builtin_prefetch(&ring_.last_byte(offset_));
         const u64 sequence = slot().sequence.load(acquire);  // Pairs with the commit.
         if (sequence == position_) return Sight::sample;
         return sequence < position_ && is_current() ? Sight::nothing : Sight::stale;

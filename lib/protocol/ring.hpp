@@ -16,7 +16,7 @@ public:
     Ring(const Heap& heap, const ChannelEntry& channel, u32 level) noexcept : level_(level) {
         const u32 slot_bytes = channel.slot_bytes.load(acquire);
         if (level > remnant_level || slot_bytes < sizeof(RingSlot) ||
-            slot_bytes > most_slot_bytes || slot_bytes % sizeof(u64) != 0) {
+            slot_bytes > most_slot_bytes || slot_bytes % slot_step != 0) {
             return;
         }
         const Block block = channel.rings[level].load();
@@ -48,6 +48,7 @@ public:
     RingSlot& at(u32 offset) const noexcept {
         return *reinterpret_cast<RingSlot*>(slots_ + offset);
     }
+    const std::byte& last_byte(u32 offset) const noexcept { return slots_[offset + slot_bytes_ - 1]; }
     RingSlot& slot_of(u64 sequence) const noexcept { return at(offset_of(sequence)); }
 
     /// Where that sample is, if it is in the ring. It may be overwritten as this reads it.

@@ -42,19 +42,21 @@ public:
 
     /// Publishes the chunk that `content` names, and whose stamp is that of the sample at the head.
     [[gnu::always_inline]] void commit(Content content, u64 time) noexcept {
-        finish(begin(content, time));
+        finish(begin(), content, time);
     }
 
     /// Publishes a small sample: `bytes` bytes of `words`, which end with a payload of `size`.
     [[gnu::always_inline]] void commit(const std::byte* words, u64 bytes, u64 size,
                                        u64 time) noexcept {
-        RingSlot& slot = begin(Content(ChunkRef(), size), time);
-        for (u64 at = 0; at * sizeof(u64) < bytes; ++at) {
+        RingSlot& slot = begin();
+        // Backwards, so that the cache line which subscribers poll is written last, and in one go.
+#pragma GCC unroll 4
+        for (u64 at = align_up(bytes, sizeof(u64)) / sizeof(u64); at-- != 0;) {
             u64 word = 0;
             std::memcpy(&word, words + at * sizeof word, sizeof word);
             slot.words()[at].store(word, relaxed);
         }
-        finish(slot);
+        finish(slot, Content(ChunkRef(), size), time);
     }
 
     /// After commits: wakes the subscribers that asked for it.
@@ -69,19 +71,18 @@ private:
     Writer(const Tables& tables, const Channel& channel, const Ring& ring,
            TopicRecord& topic) noexcept;
 
-    [[gnu::always_inline]] RingSlot& begin(Content content, u64 time) noexcept {
-        RingSlot& slot = ring_.at(offset_);
+    [[gnu::always_inline]] RingSlot& begin() noexcept {
         fence(Fence::overwrite);  // Pairs with `Cursor::read`.
+        return ring_.at(offset_);
+    }
+
+    [[gnu::always_inline]] void finish(RingSlot& slot, Content content, u64 time) noexcept {
+        const u64 sequence = head_++;
+        offset_ = ring_.after(offset_);
         slot.ticket.store(ticket_, relaxed);
         slot.time.store(time, relaxed);
         slot.content.store(content.bits(), relaxed);
-        return slot;
-    }
-
-    /// The first store is the commit. If the publisher dies after it, clean-up advances the head.
-    [[gnu::always_inline]] void finish(RingSlot& slot) noexcept {
-        const u64 sequence = head_++;
-        offset_ = ring_.after(offset_);
+        // This is the commit. If the publisher dies after it, clean-up advances the head.
         slot.sequence.store(sequence, release);
         channel_->head.store(sequence + 1, release);  // Both pair with subscribers and surveys.
     }

@@ -332,6 +332,9 @@ class Lossless(Scene):
         publisher.close()
 
     def test_short_lived_publishers_lose_nothing_to_a_paused_subscriber(self):
+        path = self.scratch() / "floe.toml"
+        path.write_text("[general]\nversion = 1\n[limits]\npublishers_per_topic = 32\n")
+        self.env["FLOE_CONFIG"] = str(path)
         publisher, subscriber = self.link("--lossless=t")
         publisher.close()
         subscriber.ask("pause")

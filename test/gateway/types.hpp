@@ -11,11 +11,11 @@ struct Label {
 };
 
 struct Small {
-    std::uint64_t words[8];
+    std::uint64_t words[16];
 };
 /// Differs from `Small` in name only.
 struct Other {
-    std::uint64_t words[8];
+    std::uint64_t words[16];
 };
 struct Large {
     std::uint64_t words[750'000];

@@ -101,7 +101,7 @@ class Suggest(ShmInspect):
 
     def test_a_pool_that_ran_out_is_doubled(self):
         self.configure(SMALL)
-        self.member("greedy", "offer", "t", "plain", "loan", "11", "8")
+        self.member("greedy", "offer", "t", "plain", "loan", "11", "100")
         self.assertEqual(self.counts(), {1024: 20})
 
     def test_a_publisher_that_has_sent_nothing_keeps_a_pool(self):

@@ -73,12 +73,12 @@ class Doctor(Examination):
 
     def test_a_pool_that_fills_up_and_then_fails(self):
         self.configure(SMALL)
-        hog = self.member("hog", "offer", "t", "plain", "loan", "8", "8")
+        hog = self.member("hog", "offer", "t", "plain", "loan", "8", "100")
         self.diagnose(status=0)
-        self.tell(hog, "loan 1 8")
+        self.tell(hog, "loan 1 100")
         text = self.diagnose("pool_full")
         self.assertIn(f"9 of its 10 chunks in use. hog (pid {hog.pid}): 9 loaned", text)
-        self.tell(hog, "loan 3 8")
+        self.tell(hog, "loan 3 100")
         self.assertIn("refused 2 loans", self.diagnose("pool_full", "failed_loans"))
 
     def test_a_lossless_subscriber_that_holds_its_publisher_back(self):

@@ -47,7 +47,7 @@ class Top(ShmInspect):
 
     def test_a_pipe_gets_plain_frames_with_pool_bars(self):
         self.configure(SMALL)
-        self.member("writer", "offer", "other", "plain", "offer", "t", "plain", "loan", "5", "8")
+        self.member("writer", "offer", "other", "plain", "offer", "t", "plain", "loan", "5", "100")
         text = self.inspect("top", "t", "-n2", "-i.01").stdout
         self.assert_harmless(text)
         self.assertEqual(len(re.findall(r"\[#{10}[- ]{10}\] +5/10", text)), 2)
@@ -64,7 +64,7 @@ class Top(ShmInspect):
     def test_it_fits_the_terminal_at_any_size_and_keeps_the_busy_topic(self):
         steps = [word for i in range(40) for word in ("subscribe", "long/" * 20 + f"{i:02}")]
         self.member("many", *steps)
-        self.launch("pub", "zz-busy", "x", "-n0", "-r500")
+        self.launch("pub", "zz-busy", "x" * 100, "-n0", "-r500")
         terminal = Terminal(self, "top", "-i.05")
         self.wait_until(lambda: any("zz-busy" in row for row in self.frame(terminal)))
         for columns, rows in (80, 24), (40, 10), (3, 2), (1, 1), (200, 60):

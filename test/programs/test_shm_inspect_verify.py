@@ -52,6 +52,8 @@ class Verify(ShmInspect):
         self.assertIn("no publisher", self.inspect("verify", "t", status=1).stdout)
         writer = self.member("writer", "offer", "t", "plain")
         self.assertIn("nothing has been published", self.inspect("verify", "t", status=1).stdout)
+        self.tell(writer, "send 1 96")
+        self.assertIn("floe copies", self.inspect("verify", "t", status=1).stdout)
         self.tell(writer, "send 1 200")
         self.assertEqual(self.verdicts(1), {"writer": "maps", "reader": "not_mapped"})
         self.finish(reader)

@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <thread>
 
@@ -37,11 +38,14 @@ bool comes_to_be(const Participant& self, const std::string& name, Liveness stat
     });
 }
 
+/// Too large to be copied, so that each takes a chunk.
+using Bulk = std::array<char, floe::max_copied_size + 1>;
+
 void hold_for_ever() {
-    auto out = must(join("holder").publisher<int>("t"));
+    auto out = must(join("holder").publisher<Bulk>("t"));
     const auto loans = std::pair(must(out.loan()), must(out.loan()));
     must(out.wait_for_subscribers(patience));
-    must(out.publish(1));
+    must(out.publish(Bulk{}));
     sleep_until_killed();
 }
 
@@ -81,7 +85,7 @@ void fork_after_joining() {
 }
 
 void descriptor() {
-    auto in = must(join("poller").subscriber<int>("t", floe::lossless(1)));
+    auto in = must(join("poller").subscriber<Bulk>("t", floe::lossless(1)));
     pollfd request{must(in.descriptor()), POLLIN, 0};
     const Peer holder(hold_for_ever);
     require(poll(&request, 1, patience / 1ms) == 1, "poll did not report the sample");
@@ -91,7 +95,7 @@ void descriptor() {
 void stop_and_kill() {
     const auto self = join("survivor");
     Peer holder(hold_for_ever);
-    must(must(self.subscriber<int>("t", floe::lossless(1))).take(patience));
+    must(must(self.subscriber<Bulk>("t", floe::lossless(1))).take(patience));
     const auto used = [&] { return must(self.snapshot()).segments[0].pools[0].used; };
     holder.signal(SIGSTOP);
     require(comes_to_be(self, "holder", Liveness::unresponsive), "the stop went unnoticed");

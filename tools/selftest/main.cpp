@@ -25,7 +25,8 @@ const floe::ParticipantOptions& domain() {
         small.domain =
             "selftest-" + std::to_string(getpid()) + "-" + std::to_string(now % 1'000'000'000);
         floe::Config& config = small.config.emplace();
-        config.segments.emplace_back().pools = {{64, 8}};
+        config.segments.emplace_back().pools = {{128, 8}};
+        config.limits.registry_mib = 1;
         config.limits.participants = 8;
         config.limits.publishers = config.limits.subscribers = 8;
         config.limits.publishers_per_topic = config.limits.subscribers_per_topic = 4;

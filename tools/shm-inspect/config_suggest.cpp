@@ -4,6 +4,7 @@
 #include <iostream>
 #include <system_error>
 
+#include <floe/sample.hpp>
 #include <floe/snapshot.hpp>
 
 #include "commands.hpp"
@@ -24,8 +25,9 @@ std::uint64_t reserve_for_idle(const floe::Snapshot& snapshot, const floe::Segme
         for (const auto& one : topic.publishers) {
             if (one.segment != segment.name || one.type.slice || one.published != 0) continue;
             const std::uint64_t step = std::max(one.type.payload.alignment, 1U);
-            const std::uint64_t size =
-                (one.type.header.size + step - 1) / step * step + one.type.payload.size;
+            const std::uint64_t header =
+                one.type.header.size > floe::max_free_header_size ? one.type.header.size : 0;
+            const std::uint64_t size = (header + step - 1) / step * step + one.type.payload.size;
             const auto fitting = std::find_if(segment.pools.begin(), segment.pools.end(),
                                               [&](const auto& any) { return any.size >= size; });
             if (fitting == segment.pools.end() || fitting->size != pool.size) continue;

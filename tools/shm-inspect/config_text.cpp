@@ -53,7 +53,8 @@ std::string to_toml(const floe::Config& config, const floe::Snapshot& snapshot,
         << "\nparticipants = " << limits.participants << "\npublishers = " << limits.publishers
         << "\nsubscribers = " << limits.subscribers
         << "\npublishers_per_topic = " << limits.publishers_per_topic
-        << "\nsubscribers_per_topic = " << limits.subscribers_per_topic << '\n';
+        << "\nsubscribers_per_topic = " << limits.subscribers_per_topic
+        << "\nregistry_mib = " << limits.registry_mib << '\n';
     for (std::size_t i = 0; i < config.segments.size(); ++i) {
         write_segment(out, config.segments[i], snapshot.segments.at(i));
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <floe/sample.hpp>
+
 #include "lookup.hpp"
 #include "names.hpp"
 #include "processes.hpp"
@@ -116,6 +118,10 @@ std::string find_doubt(const floe::TopicInfo& topic, const std::vector<Evidence>
     if (samples.empty()) return "nothing has been published yet";
     if (topic.subscribers.empty()) return "the topic has no subscriber";
     for (const Evidence& evidence : samples) {
+        if (evidence.place.copied) {
+            return concat("floe copies a sample of up to ", floe::max_copied_size,
+                          " bytes, which is quicker than sharing it");
+        }
         for (const Witness& witness : evidence.witnesses) {
             if (witness.verdict != Verdict::maps) {
                 return "not every side is known to map the sample";

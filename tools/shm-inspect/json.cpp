@@ -177,7 +177,8 @@ Json limits_json(const floe::Limits& limits) {
             {"publishers", limits.publishers},
             {"subscribers", limits.subscribers},
             {"publishers_per_topic", limits.publishers_per_topic},
-            {"subscribers_per_topic", limits.subscribers_per_topic}};
+            {"subscribers_per_topic", limits.subscribers_per_topic},
+            {"registry_mib", limits.registry_mib}};
 }
 
 Json domain_json(const DomainReport& domain) {

@@ -46,7 +46,8 @@ std::optional<std::size_t> ChunkShape::bytes() const noexcept {
         // A copy of the slice might need other padding, so it must be too long to be copied.
         size = std::max<std::uint64_t>(size + payload_alignment - given, max_copied_size + 1);
     }
-    if (size > std::numeric_limits<std::uint32_t>::max()) return std::nullopt;
+    constexpr std::uint32_t iceoryx_header = 40;  // It must fit in 32 bits along with the rest.
+    if (size > std::numeric_limits<std::uint32_t>::max() - iceoryx_header) return std::nullopt;
     return static_cast<std::size_t>(size);
 }
 

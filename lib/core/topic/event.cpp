@@ -1,5 +1,6 @@
 #include "core/topic/event.hpp"
 
+#include "base/guarded.hpp"
 #include "platform/closing.hpp"
 #include "protocol/writer.hpp"
 #include "registry/matching.hpp"
