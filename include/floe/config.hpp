@@ -38,7 +38,7 @@ struct SegmentConfig {
     std::string writer;  ///< The POSIX group that may publish too. Empty: `Config::group`.
     Commit commit = Commit::eager;
     std::vector<PoolConfig> pools;  ///< At least one, in any order. Equal sizes are merged.
-    bool lock = false;              ///< Whether each member locks it in memory. It must be eager.
+    bool lock = false;  ///< Whether each participant locks it in memory. It must be eager.
 };
 
 /// The sizes of the registry's parts. Past one, joining or making an endpoint fails with
@@ -62,7 +62,8 @@ struct Limits {
     std::uint32_t registry_mib = 0;
 };
 
-/// Everything that the members of a domain agree on. The creator's holds until the last one leaves.
+/// Everything that the participants of a domain agree on. The creator's holds until the last one
+/// leaves.
 struct FLOE_API Config {
     /// Past these bounds, or those of its parts, `join` and `load` fail with `bad_config`.
     static constexpr std::size_t max_segments = 100;
@@ -71,7 +72,7 @@ struct FLOE_API Config {
 
     /// The POSIX group that may join. Empty: the segments' groups, else this user only.
     std::string group;
-    /// How often each member shows that it runs, and looks for dead peers. At least 1 ms.
+    /// How often each participant shows that it runs, and looks for dead peers. At least 1 ms.
     std::chrono::milliseconds heartbeat{100};
     Limits limits;
     std::vector<SegmentConfig> segments;  ///< Empty: the built-in segment.

@@ -10,7 +10,7 @@
 namespace floe {
 namespace detail {
 
-/// A domain, opened by someone who is no member.
+/// A domain, opened by someone who is no participant.
 class Inspector {
 public:
     Inspector(std::unique_ptr<Registry> registry, std::unique_ptr<DomainLocks> locks)

@@ -3,7 +3,7 @@
 // `exit` in a signal handler destroys static handles on a thread that may have been interrupted
 // anywhere: inside the heap's allocator, or holding a lock that a callback waits for. So in a
 // handler a heartbeat thread does the closing, and the handler waits for that only so long. What is
-// not closed then stays as it is, and the other members clean up as after a crash.
+// not closed then stays as it is, and the other participants clean up as after a crash.
 
 #include <chrono>
 #include <thread>

@@ -12,7 +12,7 @@
 namespace floe::detail {
 
 /// Root may look at, and clear away, another user's private domain, but not join it.
-enum class Opener { member, janitor };
+enum class Opener { participant, janitor };
 
 /// How to pass the gate. One who yields shares it, but lets in those who wait to be alone.
 enum class Crossing { shared, yielding, alone };
@@ -33,7 +33,7 @@ public:
     /// Opens the locks of the registry called `name`. If there are none it makes them for
     /// `grant`, and without one fails with `no_such_domain`.
     static Result<std::unique_ptr<DomainLocks>> open(const std::string& name, const Grant* grant,
-                                                     Opener opener = Opener::member);
+                                                     Opener opener = Opener::participant);
 
     /// Opens them for `is_alive` and `anyone_alive` only.
     static Result<std::unique_ptr<DomainLocks>> inspect(const std::string& name);
@@ -53,7 +53,7 @@ public:
 
     /// Alone, and without waiting.
     virtual bool try_take_join_lock() noexcept = 0;
-    /// Shared only if the domain had a member a moment ago.
+    /// Shared only if the domain had a participant a moment ago.
     virtual Admission take_join_lock(Deadline deadline) = 0;
     virtual void release_join_lock() noexcept = 0;
     /// The process id of whoever has the join lock, or 0.

@@ -17,8 +17,8 @@ namespace floe::detail {
 class SharedObject {
 public:
     enum class Mode {
-        read,      ///< As a member.
-        write,     ///< As a member.
+        read,      ///< As a participant.
+        write,     ///< As a participant.
         inspect,   ///< Read-only, and whoever owns it, as far as the kernel allows.
         maintain,  ///< The same for writing.
     };

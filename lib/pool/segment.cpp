@@ -139,7 +139,7 @@ Result<void> Segment::create(u32 number) const {
     const u64 token = unique_number();
     const auto object = SharedObject::create(object_name(token), grant_);
     if (!object) return object.error();
-    // With no writer group the other members can open only what their own user has made.
+    // With no writer group the other participants can open only what their own user has made.
     if (grant_.writers.empty() && (*object)->facts().owner != creator_) {
         remove_object(object_name(token));
         return refusal("make a pool in", Rights::write);
@@ -156,11 +156,12 @@ Result<std::unique_ptr<Pool>> Segment::open(u32 number, SharedObject::Mode mode)
     const u64 token = records_[number].token.load(relaxed);
     auto object = SharedObject::open(object_name(token), mode);
     if (!object && object.error().code() == Errc::no_such_domain) {
-        return Error(token == 0 ? Errc::corrupted : Errc::domain_deleted,
-                     concat("the pool of ", geometry.size(), "-byte chunks in segment '", name(),
-                            "' is missing: ", path_of(object_name(token)),
-                            " was deleted while the domain ran; restart every member, and keep "
-                            "clean-up jobs such as systemd's RemoveIPC away from it"));
+        return Error(
+            token == 0 ? Errc::corrupted : Errc::domain_deleted,
+            concat("the pool of ", geometry.size(), "-byte chunks in segment '", name(),
+                   "' is missing: ", path_of(object_name(token)),
+                   " was deleted while the domain ran; restart every participant, and keep "
+                   "clean-up jobs such as systemd's RemoveIPC away from it"));
     }
     if (!object) return object.error();
     FLOE_TRY((*object)->map(geometry.extent(geometry.count())));

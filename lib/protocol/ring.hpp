@@ -48,7 +48,9 @@ public:
     RingSlot& at(u32 offset) const noexcept {
         return *reinterpret_cast<RingSlot*>(slots_ + offset);
     }
-    const std::byte& last_byte(u32 offset) const noexcept { return slots_[offset + slot_bytes_ - 1]; }
+    const std::byte& last_byte(u32 offset) const noexcept {
+        return slots_[offset + slot_bytes_ - 1];
+    }
     RingSlot& slot_of(u64 sequence) const noexcept { return at(offset_of(sequence)); }
 
     /// Where that sample is, if it is in the ring. It may be overwritten as this reads it.

@@ -89,7 +89,9 @@ private:
 
     /// Whoever sees a ticket also sees each sample that was committed before any lower one was
     /// drawn, since the draws acquire and release one after another.
-    u64 next_ticket() noexcept { return topic_->tickets.fetch_add(1, acq_rel) + 1; }
+    u64 next_ticket() noexcept {
+        return topic_->tickets.fetch_add(1, acq_rel) + 1;
+    }
 
     void use(const Ring& ring) noexcept;
     [[gnu::cold]] void adapt() noexcept;

@@ -60,7 +60,7 @@ Error not_admitted(const std::string& domain, const DomainConfig& domain_config)
                        : "in one of the groups " + groups_that_may_join(domain_config))};
 }
 
-/// The registry that dead members left, if it can be read.
+/// The registry that dead participants left, if it can be read.
 std::unique_ptr<Registry> read_leftover(const std::string& domain) {
     auto object = SharedObject::open(registry_name(domain), SharedObject::Mode::inspect);
     return object ? Registry::open(domain, std::move(*object)).value_or(nullptr) : nullptr;
@@ -121,7 +121,7 @@ Result<bool> Registration::clear(const std::string& domain) {
     Registration janitor(domain, std::move(*locks));
     const JoinLock join_lock(*janitor.locks_);
     if (!join_lock || janitor.locks_->was_unlinked()) return false;
-    // As for a joiner, the last member may leave meanwhile.
+    // As for a joiner, the last participant may leave meanwhile.
     janitor.may_remove_ = janitor.locks_->anyone_alive();
     if (janitor.may_remove_) return false;
     if (auto object = SharedObject::open(name, SharedObject::Mode::inspect);
@@ -152,8 +152,8 @@ Result<void> Registration::enter(const JoinRequest& request, const DomainConfig&
     // Whoever held the join lock before may have removed these locks.
     if (locks_->was_unlinked()) return start_again();
     const bool running = locks_->anyone_alive();
-    // The last member may leave while this holds the join lock, and then counts on this to clear
-    // up.
+    // The last participant may leave while this holds the join lock, and then counts on this to
+    // clear up.
     const bool just_made = locks_->facts().owner == geteuid() && locks_->facts().size == 0;
     const bool may_create = !request.wait_for_domain && !join_lock.is_shared();
     may_remove_ = running || !may_create || just_made;
@@ -175,7 +175,7 @@ Result<void> Registration::check_found(const FileFacts& facts,
 
 Result<void> Registration::open_running(const JoinRequest& request) {
     auto object = SharedObject::open(registry_name(domain_), SharedObject::Mode::write);
-    // Deleted under its members, who keep their locks to themselves and are told so.
+    // Deleted under its participants, who keep their locks to themselves and are told so.
     if (!object && object.error().code() == Errc::no_such_domain && !locks_->was_unlinked()) {
         locks_->remove();
     }
@@ -194,7 +194,7 @@ Result<void> Registration::open_running(const JoinRequest& request) {
     return Error(
         Errc::config_mismatch,
         concat("domain '", domain_, "' runs with another configuration: ", *difference,
-               "; use the same one, or first stop its members ", list_members(*registry_)));
+               "; use the same one, or first stop its participants ", list_members(*registry_)));
 }
 
 Result<void> Registration::create(const DomainConfig& own) {
@@ -281,7 +281,7 @@ Registration::~Registration() {
     }));
 }
 
-// Another generation may still have members, whose registry was deleted under them.
+// Another generation may still have participants, whose registry was deleted under them.
 void Registration::remove_pools(std::unique_ptr<Registry> deserted, bool others_too) const {
     const std::string own = deserted != nullptr
                                 ? generation_prefix(domain_, deserted->domain_config().generation)
@@ -298,8 +298,8 @@ void Registration::remove_pools(std::unique_ptr<Registry> deserted, bool others_
     }
 }
 
-// It never waits. Whoever holds the join lock either becomes a member, or comes here after letting
-// go.
+// It never waits. Whoever holds the join lock either becomes a participant, or comes here after
+// letting go.
 void Registration::remove_if_deserted() {
     while (!locks_->anyone_alive()) {
         const JoinLock join_lock(*locks_);

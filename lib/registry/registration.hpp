@@ -17,7 +17,7 @@ struct JoinRequest {
     std::chrono::nanoseconds timeout;
 };
 
-/// A seat in a domain: its participant slot and life lock. The first to take one creates the
+/// A participant's place in a domain: its slot and life lock. The first to take one creates the
 /// domain, and the last to give one up removes it.
 class Registration {
 public:

@@ -29,13 +29,13 @@ Result<void> check_fingerprint(const Fingerprint& found, const std::string& doma
     if (theirs == ours) return {};
     return Error(Errc::version_mismatch,
                  concat("domain '", domain, "' runs with ", theirs, ", and this program has ", ours,
-                        "; build all its members alike, or choose another domain"));
+                        "; build all its participants alike, or choose another domain"));
 }
 
 Error corruption_in(const std::string& domain, const char* where) {
     return {Errc::corrupted, concat("something has overwritten ", where, " of domain '", domain,
                                     "' (", path_of(registry_name(domain)),
-                                    "); restart every member, and look for a stray write")};
+                                    "); restart every participant, and look for a stray write")};
 }
 
 Error no_room(const std::string& name, u64 bytes, int reason) {

@@ -50,7 +50,7 @@ struct Overtaken : Join {
     void afterwards(Fate /*fate*/) override { bury("corpse"); }
 };
 
-/// The only member leaves while the victim joins.
+/// The only participant leaves while the victim joins.
 struct Deserted : Join {
     std::optional<Participant> host = domain.join("host");
 
@@ -238,7 +238,7 @@ TEST_CASE("a joiner that another has overtaken never makes that one's corpse loo
     }
 }
 
-TEST_CASE("every point of joining while the last member leaves") {
+TEST_CASE("every point of joining while the last participant leaves") {
     SKIP_UNLESS_TRACING();
     at_every_point<Deserted>();
 }

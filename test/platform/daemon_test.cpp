@@ -103,7 +103,8 @@ TEST_CASE("a stream that is closed while floe opens an object does not keep that
           }).succeeds());
 }
 
-TEST_CASE("a member that closes every descriptor works on, and leaves their next users alone") {
+TEST_CASE(
+    "a participant that closes every descriptor works on, and leaves their next users alone") {
     const TestDomain domain;
     const Scratch scratch;
     CHECK(Child([&] {
@@ -133,7 +134,8 @@ TEST_CASE("a member that closes every descriptor works on, and leaves their next
     CHECK(domain.files().empty());
 }
 
-TEST_CASE("a member does not take a later member's descriptor for the one that it has lost") {
+TEST_CASE(
+    "a participant does not take a later participant's descriptor for the one that it has lost") {
     const TestDomain domain;
     const auto keeper = domain.join();
     CHECK(Child([&] {
@@ -159,7 +161,7 @@ TEST_CASE("a participant has two descriptors, and one for each pool that it has 
     CHECK(open_descriptors() == before + 6);
 }
 
-TEST_CASE("a member that changes its user or root keeps what it has, and spoils nothing") {
+TEST_CASE("a participant that changes its user or root keeps what it has, and spoils nothing") {
     SKIP_UNLESS(geteuid() == 0, "needs root, to change user and root");
     enum class Change { user, root, root_with_own_shm };
     const Change change = GENERATE(Change::user, Change::root, Change::root_with_own_shm);
@@ -206,7 +208,8 @@ TEST_CASE("a member that changes its user or root keeps what it has, and spoils 
     domain.tidy();
 }
 
-TEST_CASE("in another root a member still learns of a real deletion, and of lost descriptors") {
+TEST_CASE(
+    "in another root a participant still learns of a real deletion, and of lost descriptors") {
     SKIP_UNLESS(geteuid() == 0, "needs root, to change root");
     SKIP_UNLESS(linux_backend(), "on posix an object never grows");
     const TestDomain domain;

@@ -11,7 +11,7 @@
 namespace floe::test {
 namespace {
 
-/// Leaves a registry and two pools, with no live member.
+/// Leaves a registry and two pools, with no live participant.
 void leave_files(const TestDomain& domain) {
     const Steps steps;
     const Child doomed([&] {

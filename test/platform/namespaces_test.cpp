@@ -1,4 +1,4 @@
-// Members that share /dev/shm, but not their process ids or their clocks.
+// Participants that share /dev/shm, but not their process ids or their clocks.
 
 #include <sched.h>
 
@@ -83,7 +83,7 @@ TEST_CASE("the posix back end refuses a foreign PID namespace by name") {
           }).succeeds());
 }
 
-TEST_CASE("a member in another time namespace judges, and is judged, like any other") {
+TEST_CASE("a participant in another time namespace judges, and is judged, like any other") {
     SKIP_UNLESS(!emulated, "under qemu-user a child does not end with its parent");
     SKIP_UNLESS(can_enter(new_time_namespace), "needs root and Linux 5.6, for time namespaces");
     const TestDomain domain(pools({{64, 4}}, 5ms));

@@ -118,7 +118,8 @@ TEST_CASE("a stalled keep_latest subscriber fails no loan, on its own topic or a
     CHECK(left == range(static_cast<int>(stalled.lost()), 2000));
 }
 
-TEST_CASE("64 processes that join at once land in one domain, also as its last member leaves") {
+TEST_CASE(
+    "64 processes that join at once land in one domain, also as its last participant leaves") {
     constexpr int crowd = 64;
     const bool someone_leaves = GENERATE(false, true, true, true);
     const QuietDomain domain(pools({{128, 8}}));

@@ -143,7 +143,7 @@ class Samples(ShmInspect):
 
     def test_a_dead_domain_is_not_revived(self):
         self.crash(self.member("victim"))
-        self.assertIn("no live member", self.inspect("pub", "t", "x", status=1).stderr)
+        self.assertIn("no live participant", self.inspect("pub", "t", "x", status=1).stderr)
         self.assertEqual([one["state"] for one in self.json()["participants"]], ["dead"])
 
 

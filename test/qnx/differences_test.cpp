@@ -48,7 +48,7 @@ TEST_CASE("a timeout that begins late in a tick lasts its full length") {
     }
 }
 
-TEST_CASE("only a mutex's owner can unlock it, and a member's forked child can still join") {
+TEST_CASE("only a mutex's owner can unlock it, and a participant's forked child can still join") {
     pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&mutex);
     std::thread([&] { verify(pthread_mutex_unlock(&mutex) == EPERM); }).join();

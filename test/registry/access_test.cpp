@@ -125,7 +125,7 @@ TEST_CASE("a reader gets samples read-only, and can neither publish nor hold a p
     domain.tidy();
 }
 
-TEST_CASE("a member that may not read a segment is told so, in either start order") {
+TEST_CASE("a participant that may not read a segment is told so, in either start order") {
     SKIP_UNLESS_ROOT();
     Config config = shared_segment();
     config.segments.push_back({"other", "", std::to_string(strangers), Commit::lazy, {{64, 1}}});

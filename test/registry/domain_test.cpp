@@ -113,7 +113,7 @@ TEST_CASE("the domain and the configuration come from the options, else the envi
     CHECK(chunk_size(named.join()) == 512);
 }
 
-TEST_CASE("another configuration is refused with the difference and the members named") {
+TEST_CASE("another configuration is refused with the difference and the participants named") {
     TestDomain domain(pools({{128, 4}}));
     std::optional keeper = domain.join("keeper");
     domain.options.config = pools({{128, 5}});

@@ -82,7 +82,7 @@ TEST_CASE("an eager segment has all its memory at join, and no use of it faults 
     CHECK(page_faults() - before < 8);
 }
 
-TEST_CASE("a locked segment is locked by each member, or the join says why not") {
+TEST_CASE("a locked segment is locked by each participant, or the join says why not") {
     SKIP_UNLESS(!sanitized, "a sanitizer ignores mlock");
     Config config = pools({{4096, 8}});
     config.segments[0].lock = true;

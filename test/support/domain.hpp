@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 /// Whether the library was built with the `linux` back end.
 bool linux_backend();
 
-/// For a test whose members run in a `container` with these namespaces.
+/// For a test whose participants run in a `container` with these namespaces.
 #define SKIP_UNLESS_CONTAINERS(namespaces)                                        \
     SKIP_UNLESS(!emulated, "qemu-user cannot fork into a new PID namespace");     \
     SKIP_UNLESS(linux_backend(), "only the linux back end spans PID namespaces"); \
@@ -52,7 +52,7 @@ public:
     std::string registry_path() const { return "/dev/shm/floe." + name(); }
     std::uint64_t resident_bytes() const;
 
-    /// Joins and leaves, which clears away what killed members left.
+    /// Joins and leaves, which clears away what killed participants left.
     void tidy() const { join("tidy"); }
 
     ParticipantOptions options;

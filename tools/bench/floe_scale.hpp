@@ -21,7 +21,7 @@ inline std::string numbered_topic(std::size_t number) {
 }
 
 /// One of a crowd. It publishes one sample on each of its `topics`, subscribes to as many of the
-/// member before it, and then does nothing.
+/// participant before it, and then does nothing.
 inline Figures play_bystander(const Settings& settings) {
     Child::die_with_parent();
     const auto participant = floe::Participant::join("bystander").value();
@@ -69,13 +69,13 @@ private:
     std::deque<Child> members_;
 };
 
-/// The share of a core, in percent, that the members of a crowd take.
+/// The share of a core, in percent, that the participants of a crowd take.
 inline Figures time_idling(const Crowd& crowd, const Settings& settings) {
     const auto heartbeat = floe::Config().heartbeat;
     std::this_thread::sleep_for(2 * heartbeat);  // The first beats touch new pages.
     const auto start = Clock::now();
     const std::vector<double> before = crowd.cpu_times();
-    // Whole periods, so that each member beats equally often.
+    // Whole periods, so that each participant beats equally often.
     const auto beats = std::max<std::int64_t>(5 * settings.length / heartbeat, 2);
     std::this_thread::sleep_until(start + beats * heartbeat);
     const double elapsed = nanoseconds(Clock::now() - start);

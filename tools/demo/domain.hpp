@@ -12,7 +12,7 @@ public:
     Domain();
     Domain(const Domain&) = delete;
     Domain& operator=(const Domain&) = delete;
-    /// Clears what is left if the last member was killed.
+    /// Clears what is left if the last participant was killed.
     ~Domain();
 
     const std::string& name() const { return options_.domain; }

@@ -141,7 +141,7 @@ private:
         for (Child* child : {&camera_, &detector_}) {
             if (!child->stop()) throw std::runtime_error("the " + child->name() + " failed");
         }
-        if (domain_.exists()) throw std::runtime_error("the domain outlived its last member");
+        if (domain_.exists()) throw std::runtime_error("the domain outlived its last participant");
         std::printf("\nNo frame was damaged. The last one out removed the domain.\n");
     }
 

@@ -146,7 +146,7 @@ std::vector<Check> library_checks() {
     return {
         {"a lossless stream crosses processes", stream},
         {"a wait times out on time", timeout},
-        {"a member's forked child joins for itself", fork_after_joining},
+        {"a participant's forked child joins for itself", fork_after_joining},
         {"a descriptor turns readable", descriptor},
         {"a stopped process keeps its chunks, and a killed one returns them", stop_and_kill},
         {"the registry survives kills", kills_in_the_registry},

@@ -58,7 +58,8 @@ bool passes(const Check& check) {
     return status == 0;
 }
 
-/// Some checks end with killed members, and on a faulty system floe may fail to remove its domain.
+/// Some checks end with killed participants, and on a faulty system floe may fail to remove its
+/// domain.
 void remove_leftovers() {
     const std::string registry = SHM_DIRECTORY "/floe." + domain().domain;
     glob_t found{};

@@ -19,7 +19,7 @@ std::string reason_to_keep(const DomainReport& domain, const std::vector<Process
     if (domain.state == DomainState::live) {
         return "it has " + counted(domain.participants.value_or(0), "live participant");
     }
-    // Members whose registry was deleted hold no lock that the library could find.
+    // Participants whose registry was deleted hold no lock that the library could find.
     std::vector<std::string> users;
     for (const Process& process : processes) {
         if (process.maps(domain.name)) users.push_back(process.describe());
@@ -48,7 +48,7 @@ Cleaning clean_domain(const DomainReport& domain, const std::vector<Process>& pr
     } else if (*removed) {
         cleaning.action = Action::removed;
     } else {
-        cleaning.reason = "it has a member, or a process is joining it";
+        cleaning.reason = "it has a participant, or a process is joining it";
     }
     return cleaning;
 }

@@ -22,7 +22,7 @@ void check_leftover(const DomainReport& domain, Severity severity, Findings& fin
     if (domain.state != DomainState::dead) return;
     findings.push_back(
         {severity, "leftovers",
-         concat("Domain ", domain.name, " has no live member, and has left ",
+         concat("Domain ", domain.name, " has no live participant, and has left ",
                 rounded_size(domain.footprint.bytes), " in ",
                 counted(domain.footprint.files, "file"), " of user ", domain.footprint.owner, '.'),
          concat("Start one of its programs, or run shm-inspect clean --domain ", domain.name,
@@ -32,7 +32,7 @@ void check_leftover(const DomainReport& domain, Severity severity, Findings& fin
 void check_deleted_files(const std::string& domain, const floe::Snapshot* snapshot,
                          const std::vector<Process>& processes, Findings& findings) {
     std::set<std::string> paths;
-    std::vector<std::string> members;
+    std::vector<std::string> participants;
     for (const Process& process : processes) {
         if (process.memberships(domain) == 0) continue;
         bool affected = false;
@@ -41,7 +41,7 @@ void check_deleted_files(const std::string& domain, const floe::Snapshot* snapsh
             paths.insert(mapping.path);
             affected = true;
         }
-        if (affected) members.push_back(process.describe());
+        if (affected) participants.push_back(process.describe());
     }
     // The registry's own list covers the processes that /proc does not show.
     if (snapshot != nullptr && has_live_member(*snapshot)) {
@@ -56,9 +56,9 @@ void check_deleted_files(const std::string& domain, const floe::Snapshot* snapsh
         {Severity::problem, "deleted_files",
          concat("Files were deleted while the domain ran: ",
                 listed(std::vector<std::string>(paths.begin(), paths.end()), 2), ". ",
-                members.empty() ? "Its members" : listed(members),
+                participants.empty() ? "Its participants" : listed(participants),
                 " can still use them, but no newcomer can."),
-         "Restart every member. Keep clean-up jobs away from the files: for systemd, set "
+         "Restart every participant. Keep clean-up jobs away from the files: for systemd, set "
          "RemoveIPC=no in logind.conf."});
 }
 

@@ -33,7 +33,7 @@ void check_liveness(const floe::Snapshot& snapshot, Findings& findings) {
             findings.push_back({Severity::problem, "dead_participant",
                                 concat(who, " has died, and no survivor has cleaned up its ",
                                        chunks, " and its endpoints yet."),
-                                "Restart it. Any member whose heartbeat runs cleans up."});
+                                "Restart it. Any participant whose heartbeat runs cleans up."});
             continue;
         }
         findings.push_back(

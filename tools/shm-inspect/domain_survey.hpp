@@ -13,7 +13,7 @@
 namespace shm_inspect {
 
 enum class DomainState : std::uint8_t {
-    live,     ///< It has a member, perhaps a stopped one.
+    live,     ///< It has a participant, perhaps a stopped one.
     dead,     ///< Only its files are left.
     deleted,  ///< Processes still run in it, but its registry has lost its name.
     unknown,  ///< Its registry cannot be read.

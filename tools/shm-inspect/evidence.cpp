@@ -100,7 +100,8 @@ private:
             witness.verdict = Verdict::not_mapped;
             witness.reason = "it has not mapped the pool, which it does at its first take from it";
         } else if (found.size() != candidates.size()) {
-            witness.reason = "members in several PID namespaces have its pid, and only some map it";
+            witness.reason =
+                "participants in several PID namespaces have its pid, and only some map it";
         } else {
             witness.verdict = Verdict::maps;
             if (found.size() != 1) return;

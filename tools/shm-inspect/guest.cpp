@@ -11,9 +11,9 @@ namespace {
 floe::Result<floe::Snapshot> running_domain(const std::string& domain) {
     auto snapshot = floe::Monitor(domain).snapshot();
     if (!snapshot || has_live_member(*snapshot)) return snapshot;
-    return floe::Error(
-        floe::Errc::no_such_domain,
-        concat("domain '", snapshot->domain, "' has no live member; start one of its programs"));
+    return floe::Error(floe::Errc::no_such_domain,
+                       concat("domain '", snapshot->domain,
+                              "' has no live participant; start one of its programs"));
 }
 
 }  // namespace

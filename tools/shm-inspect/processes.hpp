@@ -34,7 +34,7 @@ struct Process {
     bool maps(const std::string& domain) const;
     /// How many participants of the domain it has. Each maps the registry for writing, once.
     std::size_t memberships(const std::string& domain) const;
-    /// Whether it is a member whose registry has been deleted.
+    /// Whether it is a participant whose registry has been deleted.
     bool is_cut_off(const std::string& domain) const;
 };
 

@@ -48,7 +48,7 @@ public:
         return chunk;
     }
 
-    /// At exit. A chunk that is kept holds the domain, whose other members then clean up.
+    /// At exit. A chunk that is kept holds the domain, whose other participants then clean up.
     void leave() noexcept {
         left_ = true;
         if (!borrower_.may_be_running()) entries_.clear();

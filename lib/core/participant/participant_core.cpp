@@ -185,12 +185,13 @@ Result<void> ParticipantCore::health() {
 }
 
 Error ParticipantCore::deleted() const {
-    return {Errc::domain_deleted,
-            concat("the files of domain '", registry().domain(), "' (",
-                   path_of(registry_name(registry().domain())),
-                   "*) were deleted while it ran, so its members still talk but newcomers cannot "
-                   "reach them; restart every member, and keep clean-up jobs such as systemd's "
-                   "RemoveIPC away from the files")};
+    return {
+        Errc::domain_deleted,
+        concat("the files of domain '", registry().domain(), "' (",
+               path_of(registry_name(registry().domain())),
+               "*) were deleted while it ran, so its participants still talk but newcomers cannot "
+               "reach them; restart every participant, and keep clean-up jobs such as systemd's "
+               "RemoveIPC away from the files")};
 }
 
 Result<Snapshot> ParticipantCore::snapshot() {

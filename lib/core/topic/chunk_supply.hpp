@@ -26,7 +26,7 @@ public:
     ChunkCache* cache(u32 pool) const noexcept { return caches_[pool].get(); }
     Result<void> open(u32 pool) noexcept;
 
-    /// Claims a chunk when the stock has none ready, by ever dearer means.
+    /// Claims a chunk when the cache has none ready, by ever dearer means.
     Result<u32> search(ChunkCache& cache, Writer& writer) noexcept;
 
 private:

@@ -108,7 +108,7 @@ Error SubscriberCore::silence(Timeout timeout) noexcept {
     return {Errc::timed_out,
             participant_->is_cut_off()
                 ? "no sample on topic '{s}' within {0} ms from its {1} publishers, and new ones "
-                  "cannot reach it since the domain's files were deleted; restart every member"
+                  "cannot reach it since the domain's files were deleted; restart every participant"
                 : "no sample on topic '{s}' within {0} ms from its {1} publishers; wait longer, or "
                   "compare the topic and domain with shm-inspect",
             topic_,

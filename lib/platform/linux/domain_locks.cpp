@@ -1,5 +1,5 @@
 // The locks are open-file-description locks on byte ranges of the registry. The ranges are the
-// same in every layout version, so that any version can tell whether a domain has members.
+// same in every layout version, so that any version can tell whether a domain has participants.
 
 #include "platform/domain_locks.hpp"
 

@@ -69,7 +69,8 @@ public:
         return true;
     }
 
-    /// For an object whose mutexes cannot be asked: why it must stay, if it seems to have members.
+    /// For an object whose mutexes cannot be asked: why it must stay, if it seems to have
+    /// participants.
     std::optional<Error> find_foreign_members() const {
         for (u32 slot = 0, count = lives(); slot < count; ++slot) {
             const auto pid = static_cast<pid_t>(page_.lives[slot].holder.load(relaxed));
@@ -78,7 +79,7 @@ public:
                          concat(path_of(object_->name()), " is in use by pid ", pid, " with ",
                                 describe_abi(page_.abi.load(relaxed)), ", and this program has ",
                                 describe_abi(own_abi()),
-                                "; build all its members alike, or choose another domain"));
+                                "; build all its participants alike, or choose another domain"));
         }
         return std::nullopt;
     }
@@ -235,8 +236,9 @@ Result<std::unique_ptr<MutexLocks>> open_page(const std::string& registry, const
         const auto facts = facts_at(path_of(name));
         return !facts || facts->size != 0 || check_plausible(*facts, name);
     });
-    auto object = SharedObject::open(
-        name, opener == Opener::member ? SharedObject::Mode::write : SharedObject::Mode::maintain);
+    auto object =
+        SharedObject::open(name, opener == Opener::participant ? SharedObject::Mode::write
+                                                               : SharedObject::Mode::maintain);
     if (!object && object.error().code() == Errc::no_such_domain && grant != nullptr) {
         object = SharedObject::create(name, *grant);
         if (!object && object.error().code() == Errc::name_taken) {
@@ -260,7 +262,7 @@ Result<std::unique_ptr<MutexLocks>> open_page(const std::string& registry, const
                      concat(path_of(name),
                             " was made in another PID namespace, which the posix back end cannot "
                             "span; share the namespace, build with -Dplatform=linux, or remove the "
-                            "file if its members are gone"));
+                            "file if its participants are gone"));
     }
     return locks;
 }
