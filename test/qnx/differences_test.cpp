@@ -96,7 +96,7 @@ TEST_CASE("a sleeper whose semaphore is refused naps, and still gets its sample"
     auto in = must(self.subscriber<int>("t", lossless(1)));
     auto out = must(self.publisher<int>("t"));
     const Insides insides(domain);
-    destroy(insides.subscriber(0)->bell);
+    detail::destroy(insides.subscriber(0)->bell);
     const long before = sleeps_of_this_thread();
     verify_error(in.take(100ms), Errc::timed_out);
     CHECK(sleeps_of_this_thread() > before);
