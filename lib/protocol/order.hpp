@@ -9,6 +9,15 @@
 
 namespace floe::detail {
 
+/// Orders the closed channels of one topic by their last samples. Where there are no tickets, a
+/// channel that was made later comes later.
+inline std::pair<u64, u64> last_sent(const Tables& tables, const Channel& channel) noexcept {
+    const Ring ring(tables.heap, *channel.entry);
+    const u64 head = channel->head.load(acquire);
+    return {ring ? ring.slot_of(head - 1).ticket.load(relaxed) : 0,
+            channel->endpoint.id.load(relaxed)};
+}
+
 /// Chooses among the next samples of one subscriber's channels, in looks. A look is `begin`, then a
 /// check for new links, `offer` for each channel that has a sample, and `end`.
 class Merge {

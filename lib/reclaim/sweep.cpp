@@ -1,6 +1,6 @@
 #include "reclaim/sweep.hpp"
 
-#include "protocol/ring.hpp"
+#include "protocol/order.hpp"
 #include "protocol/window.hpp"
 
 namespace floe::detail {
@@ -154,18 +154,34 @@ FreeChunks scan_rings(const Tables& tables, u32 segment, const Pool& pool, u32 w
 
 bool evict(const Tables& tables, u32 segment, const Pool& pool, FreeChunks& freed) noexcept {
     Victim best;
-    tables.channels.for_each([&](const Channel& channel) {
+    // Considers the channel's oldest sample, if `is_better(victim)`.
+    const auto consider = [&](const Channel& channel, auto is_better) {
         if (channel->segment.load(relaxed) != segment) return;
         if (channel->tail.load(relaxed) >= channel->head.load(relaxed)) return;
         const Survey found = survey(tables, channel);
         const u64 tail = raise_tail(channel, found.needed);
         const u64 bound = std::min(found.spared, found.head - (channel.tenancy.is_open() ? 1 : 0));
         Victim victim{channel, 0, {}, excess(found.head, tail)};
-        if (victim.backlog > best.backlog && find_victim(tables, pool, tail, bound, victim)) {
-            best = victim;
-        }
+        if (is_better(victim) && find_victim(tables, pool, tail, bound, victim)) best = victim;
+    };
+    const auto id_of = [](const Victim& one) { return one.channel->endpoint.id.load(relaxed); };
+    tables.channels.for_each([&](const Channel& channel) {
+        consider(channel, [&](const Victim& one) {
+            if (one.backlog != best.backlog || one.backlog == 0) return one.backlog > best.backlog;
+            return id_of(one) < id_of(best);
+        });
     });
     if (best.backlog == 0) return false;
+    // That is a closed channel's last sample, and may be its topic's newest.
+    if (best.backlog == 1) {
+        const Block topic = best.channel->endpoint.topic.load();
+        tables.channels.for_each([&](const Channel& channel) {
+            if (!(channel->endpoint.topic.load() == topic)) return;
+            consider(channel, [&](const Victim& one) {
+                return last_sent(tables, one.channel) < last_sent(tables, best.channel);
+            });
+        });
+    }
     raise_tail(best.channel, best.sequence + 1);
     freed.chunks[0] = best.chunk;
     freed.count = 1;

@@ -1,7 +1,10 @@
 #include "registry/backlog.hpp"
 
+#include <map>
+
 #include "base/text.hpp"
 #include "protocol/links.hpp"
+#include "protocol/order.hpp"
 #include "protocol/readiness.hpp"
 #include "protocol/window.hpp"
 #include "registry/allocation.hpp"
@@ -29,14 +32,9 @@ std::vector<Unread> unread_of(const Tables& tables, const Subscription& subscrip
     return found;
 }
 
-u64 last_ticket(const Tables& tables, const Channel& channel) noexcept {
-    const Ring ring(tables.heap, *channel.entry);
-    return ring ? ring.slot_of(channel->head.load(acquire) - 1).ticket.load(relaxed) : 0;
-}
-
 void drop_oldest(const Tables& tables, std::vector<Unread> unread, std::size_t kept) {
     const auto is_older = [&](const Unread& a, const Unread& b) {
-        return last_ticket(tables, a.channel) < last_ticket(tables, b.channel);
+        return last_sent(tables, a.channel) < last_sent(tables, b.channel);
     };
     while (unread.size() > kept) {
         const auto oldest = std::min_element(unread.begin(), unread.end(), is_older);
@@ -87,6 +85,12 @@ Result<void> limit_backlog(const EndpointContext& context, const Address& addres
     }
 
     const bool on_this_topic = unread.size() > limit;
+    if (address.kind == TopicKind::responses) {
+        if (!on_this_topic) return {};
+        return Error(Errc::limit_reached,
+                     concat("the client of '", address.name, "' has yet to take the responses of ",
+                            unread.size(), " servers that have gone; take them, and send again"));
+    }
     if (!on_this_topic) limit = most_for_a_participant(registry.limits());
     const std::size_t count =
         on_this_topic ? unread.size() : count_waiting_for(tables, owner, limit);
@@ -101,6 +105,18 @@ Result<void> limit_backlog(const EndpointContext& context, const Address& addres
                " have sent", on_this_topic ? "" : " to that participant", ", over the limit of ",
                limit, "; let it run, close it, or raise [limits] ",
                on_this_topic ? "publishers_per_topic" : "publishers"));
+}
+
+Channel choose_to_drop(const Tables& tables, const std::vector<Channel>& closed) {
+    std::map<u64, std::vector<Channel>> by_topic;
+    for (const Channel& one : closed) by_topic[one->endpoint.topic.load().bits()].push_back(one);
+    const auto most = std::max_element(
+        by_topic.begin(), by_topic.end(),
+        [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
+    return *std::min_element(most->second.begin(), most->second.end(),
+                             [&](const Channel& a, const Channel& b) {
+                                 return last_sent(tables, a) < last_sent(tables, b);
+                             });
 }
 
 void shrink_closed(const Registry& registry, const std::vector<Channel>& channels) {

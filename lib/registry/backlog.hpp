@@ -1,7 +1,7 @@
 #pragma once
 
 // A closed channel keeps its entry until its samples have been taken. These keep a subscriber that
-// has stopped from piling such channels up. Both need the registry mutex.
+// has stopped from piling such channels up. All need the registry mutex.
 
 #include "registry/entries.hpp"
 
@@ -13,6 +13,10 @@ namespace floe::detail {
 /// the caller has `patience`, and otherwise `limit_reached`.
 Result<void> limit_backlog(const EndpointContext& context, const Address& address,
                            const Subscription& subscription, Timeout patience);
+
+/// For a table that is full: of these, which must be some, the oldest on the topic that has the
+/// most.
+Channel choose_to_drop(const Tables& tables, const std::vector<Channel>& closed);
 
 /// Moves the unread samples of those that are closed to rings of just their size.
 void shrink_closed(const Registry& registry, const std::vector<Channel>& channels);

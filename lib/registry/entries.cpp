@@ -6,6 +6,7 @@
 #include "protocol/wakeups.hpp"
 #include "protocol/window.hpp"
 #include "registry/allocation.hpp"
+#include "registry/backlog.hpp"
 
 namespace floe::detail {
 namespace {
@@ -23,7 +24,7 @@ u32 index_to_try(const Atomic<u32>& last, u32 step, u32 count) noexcept {
 Result<Channel> find_channel(const EndpointContext& context, const Address& address) {
     const Registry& registry = context.registry();
     const Tables& tables = registry.tables();
-    Channel evictable;
+    std::vector<Channel> evictable;
     std::vector<u32> awaited;  // For each other closed one, the participant that it waits for.
     for (const bool last_pass : {false, true}) {
         if (last_pass) context.cleaner.check_all();
@@ -35,12 +36,13 @@ Result<Channel> find_channel(const EndpointContext& context, const Address& addr
             if (channel.tenancy.is_vacant()) return channel;
             const Survey found = survey(tables, channel);
             if (found.is_drained()) return channel;
-            if (!evictable && found.spared >= found.head) evictable = channel;
-            if (last_pass) awaited.push_back(found.slowest.tenancy.owner());
+            if (!last_pass) continue;
+            if (found.spared >= found.head) evictable.push_back(channel);
+            awaited.push_back(found.slowest.tenancy.owner());
         }
         if (tables.channels.size() < tables.channels.capacity) return registry.add_channel();
     }
-    if (evictable) return evictable;
+    if (!evictable.empty()) return choose_to_drop(tables, evictable);
     std::string cause;
     std::ptrdiff_t most = 0;
     for (const u32 slot : awaited) {

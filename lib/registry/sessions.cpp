@@ -150,9 +150,8 @@ Result<Session> open_session(const EndpointContext& context, const SessionReques
     FLOE_TRY(
         despite_the_dead(context.cleaner, [&] { return check_clients(context, address, server); }));
     FLOE_TRY(limit_backlog(context, address, server, request.patience));
-    if (request.client->lossless.load(relaxed) == 0) {
-        FLOE_TRY(limit_backlog(context, address, request.client, request.patience));
-    }
+    FLOE_TRY(limit_backlog(context, {TopicKind::responses, request.service}, request.client,
+                           request.patience));
     FLOE_TRY(make_room_for_link(registry, server));
     FLOE_TRY(make_room_for_link(registry, request.client));
     FLOE_TRY(make_room_for_reader(registry, request.requests, server->depth.load(relaxed)));

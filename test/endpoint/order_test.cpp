@@ -207,4 +207,26 @@ TEST_CASE("a stopped process cannot use up the tables, on however many topics an
     CHECK((stopped.succeeds() && *sent == 0));
 }
 
+TEST_CASE(
+    "a full table or pool takes the oldest of what closed publishers left, so Latest is right") {
+    Config config = with_limits(GENERATE(12U, 200U), 50);
+    config.segments[0].pools = {{128, GENERATE(12U, 200U)}};
+    const TestDomain domain(config);
+    const auto self = domain.join();
+    std::vector<Latest<Large>> readers;
+    for (const char* topic : {"a", "b", "c"}) {
+        readers.push_back(must(self.latest<Large>(topic)));
+        if (config.limits.publishers < config.segments[0].pools[0].count || readers.size() == 1) {
+            // The oldest publisher has the last word.
+            auto first = must(self.publisher<Large>(topic));
+            for (int value = 0; value < 40; ++value)
+                must(must(self.publisher<Large>(topic)).publish(value));
+            must(first.publish(40));
+        } else {
+            must(must(self.publisher<Large>(topic)).publish(40));
+        }
+    }
+    for (auto& reader : readers) CHECK(must(reader.get()) == 40);
+}
+
 }  // namespace floe::test

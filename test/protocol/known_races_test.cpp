@@ -378,4 +378,30 @@ TEST_CASE("a request hears of its server's death, though a newcomer takes that e
     CHECK((cleaner.succeeds() && waiter.succeeds()));
 }
 
+TEST_CASE("Latest gives the newest value, wherever in its take a drained channel is reused") {
+    SKIP_UNLESS_TRACING();
+    Config config = pools({{128, 4}});
+    config.limits.publishers = 2;
+    const QuietDomain domain(config);
+    const auto participant = domain.join();
+    at_every_instruction([&](Stride& stride) {
+        Victim reader([&](const Script& script) {
+            const auto self = domain.join();
+            auto latest = self.latest<int>("t").value();
+            std::optional brief = self.publisher<int>("t").value();
+            auto out = self.publisher<int>("t").value();
+            brief->publish(1).value();
+            brief.reset();
+            verify(latest.get().value() == 1);
+            publish_range(out, 2, 11);
+            script.operation([&] { verify(latest.get().value() == 10); });
+        });
+        const bool inside = stride.advance(reader);
+        const auto heir = must(participant.publisher<int>("other"));
+        reader.resume();
+        REQUIRE(reader.succeeds());
+        return inside;
+    });
+}
+
 }  // namespace floe::test

@@ -167,4 +167,26 @@ TEST_CASE("a server or a queue client that is withdrawn is hidden, and keeps wha
     CHECK(*must(client.take()) == 4);
 }
 
+TEST_CASE(
+    "of many servers that have gone, a queue client loses the oldest's responses, or is told") {
+    Config config = pools({{128, 4}});
+    config.limits.publishers_per_topic = 4;
+    const TestDomain domain(config);
+    const auto self = domain.join();
+    const bool is_lossless = GENERATE(false, true);
+    auto client = must(self.queue_client<int, int>("s", {{is_lossless, 8}}));
+    for (int value = 0; value < 20; ++value) {
+        auto server = must(self.server<int, int>("s"));
+        if (is_lossless && value >= 5) {
+            expect_error(ask(client, 0), Errc::limit_reached, {"5 servers", "take them"});
+            continue;
+        }
+        must(ask(client, 0));
+        must(server.respond(must(server.take()), value));
+    }
+    std::vector<int> seen;
+    while (const auto response = client.take()) seen.push_back(**response);
+    CHECK(seen == (is_lossless ? range(0, 5) : range(15, 20)));
+}
+
 }  // namespace floe::test

@@ -136,13 +136,15 @@ bool Feeds::find_next(bool is_first_look, Feed*& next) noexcept {
     merge_.begin();
     update();
     next = nullptr;
+    // Only the first whole look skips what is merely too old, or a fast publisher could keep a take
+    // looking for ever. For the newest only, one whole look is all that it takes.
+    skips_old_ = skips_old_ || is_first_look || merge_.rule() == Merge::Rule::newest_only;
     bool has_drained = false;
     for (Feed* feed : active_) {
         u64 ticket = 0;
         Cursor::Sight sight = feed->cursor.peek(ticket);
-        // Only the first look skips what is merely too old, or a fast publisher could keep it here.
         if (sight == Cursor::Sight::stale ||
-            (sight == Cursor::Sight::sample && is_first_look && feed->cursor.is_overrun())) {
+            (sight == Cursor::Sight::sample && skips_old_ && feed->cursor.is_overrun())) {
             const Cursor::Recovery recovery = recover(*feed);
             if (recovery == Cursor::Recovery::unlinked) return false;
             sight = feed->cursor.peek(ticket);
@@ -155,6 +157,7 @@ bool Feeds::find_next(bool is_first_look, Feed*& next) noexcept {
         if (sight == Cursor::Sight::sample && merge_.offer(feed->cursor, ticket)) next = feed;
         has_drained = has_drained || (sight == Cursor::Sight::nothing && feed->closed);
     }
+    skips_old_ = false;
     if (has_drained) forget_drained();
     return merge_.end() || (sole_ != nullptr && !is_outdated());
 }

@@ -100,6 +100,7 @@ private:
     Subscription subscription_;
     u32 changes_ = 0;
     bool problems_ = false;
+    bool skips_old_ = false;
     Feed* sole_ = nullptr;
     Merge merge_;
     std::vector<Feed*> active_;
