@@ -89,7 +89,7 @@ struct alignas(granule) RegistryHeader {
     Atomic<u32> last_subscription;  ///< The same for subscriptions.
     Atomic<u64> heap_bytes;         ///< How much of the heap has memory.
     BlockCell free_runs;            ///< The first `FreeRun`.
-    Atomic<u64> allowance;          ///< Bytes that may be allocated before the next collection.
+    Atomic<u64> allowance;          ///< Bytes until the next collection. 0 after a refusal.
 
     alignas(granule) Atomic<u32> config_bytes;  ///< Of the encoded config. By the creator.
     /// The slots at and above this were never used. Joiners raise it.

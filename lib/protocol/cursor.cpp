@@ -22,7 +22,7 @@ bool Cursor::measure(Backlog& backlog) const noexcept {
     const u64 oldest = std::max(tail, delivery_.lossless ? 0 : excess(head, delivery_.depth));
     const u64 next = std::max(position_, oldest);
     // A lossless subscriber starts with up to a whole history, and one batch may come on top.
-    backlog = {next - position_, std::min<u64>(excess(head, next), 2 * max_depth)};
+    backlog = {next - position_, std::min<u64>(excess(head, next), u64{2} * max_depth)};
     return true;
 }
 

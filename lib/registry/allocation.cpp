@@ -127,7 +127,7 @@ Result<Block> allocate(const Registry& registry, u64 bytes) {
         taken = take_free(registry, whole);
         if (!taken) return registry.corruption("the heap");
     }
-    allowance.store(left, relaxed);
+    allowance.store(std::max<u64>(left, 1), relaxed);
     return Block(taken.offset(), bytes);
 }
 
@@ -158,6 +158,10 @@ void vacate(const Registry& registry, Subscription& subscription) noexcept {
 }
 
 bool is_collection_due(const Registry& registry) noexcept {
+    return registry.header().allowance.load(relaxed) <= 1;
+}
+
+bool has_run_out(const Registry& registry) noexcept {
     return registry.header().allowance.load(relaxed) == 0;
 }
 

@@ -37,6 +37,8 @@ void vacate(const Registry& registry, Channel& channel) noexcept;
 void vacate(const Registry& registry, Subscription& subscription) noexcept;
 
 bool is_collection_due(const Registry& registry) noexcept;
+/// Whether an allocation has failed since the last collection.
+bool has_run_out(const Registry& registry) noexcept;
 
 /// Vacates the closed entries that nobody needs, and frees all that no other entry refers to.
 void collect(const Registry& registry);

@@ -50,23 +50,38 @@ u32 most_for_a_participant(const Limits& limits) noexcept {
                     limits.publishers / 4);
 }
 
-/// The closed channels that wait for the participant's lossless subscribers, or 0 if they cannot be
-/// more than `limit`.
-std::size_t count_waiting_for(const Tables& tables, u32 slot, u32 limit) {
-    if (tables.channels.size() <= limit) return 0;
+/// The closed channels that wait for a participant's lossless subscribers.
+struct Waiting {
+    std::size_t channels = 0;
+    u64 ring_bytes = 0;
+};
+
+/// Nothing, if neither figure can be above its bound.
+Waiting count_waiting_for(const Registry& registry, u32 slot, const Waiting& bound) {
+    const Tables& tables = registry.tables();
     u32 closed = 0;
-    tables.channels.for_each([&](const Channel& one) {
-        if (!one.tenancy.is_open() && !one.tenancy.is_vacant()) ++closed;
-    });
-    if (closed <= limit) return 0;
-    std::vector<bool> waits(tables.channels.capacity);
+    if (tables.channels.size() > bound.channels) {
+        tables.channels.for_each([&](const Channel& one) {
+            if (!one.tenancy.is_open() && !one.tenancy.is_vacant()) ++closed;
+        });
+    }
+    if (closed <= bound.channels && registry.heap_bytes() <= bound.ring_bytes) return {};
+    Waiting waiting;
+    std::vector<bool> is_counted(tables.channels.capacity);
     tables.subscriptions.for_each([&](const Subscription& one) {
-        if (one.tenancy.is_open() && one.tenancy.owner() == slot &&
-            one->lossless.load(relaxed) != 0) {
-            for (const Unread& each : unread_of(tables, one)) waits[each.channel.index] = true;
+        if (!one.tenancy.is_open() || one.tenancy.owner() != slot ||
+            one->lossless.load(relaxed) == 0) {
+            return;
+        }
+        for (const Unread& each : unread_of(tables, one)) {
+            if (is_counted[each.channel.index]) continue;
+            is_counted[each.channel.index] = true;
+            ++waiting.channels;
+            const u32 level = std::min(each.channel->level.load(relaxed), remnant_level);
+            waiting.ring_bytes += each.channel->rings[level].load().bytes();
         }
     });
-    return static_cast<std::size_t>(std::count(waits.begin(), waits.end(), true));
+    return waiting;
 }
 
 }  // namespace
@@ -76,7 +91,7 @@ Result<void> limit_backlog(const EndpointContext& context, const Address& addres
     const Registry& registry = context.registry();
     const Tables& tables = context.tables();
     const u32 owner = subscription.tenancy.owner();
-    u32 limit = registry.limits().publishers_per_topic;
+    const u32 limit = registry.limits().publishers_per_topic;
     std::vector<Unread> unread;
     if (tables.link_count(subscription) > limit) unread = unread_of(tables, subscription);
     if (subscription->lossless.load(relaxed) == 0) {
@@ -91,20 +106,23 @@ Result<void> limit_backlog(const EndpointContext& context, const Address& addres
                      concat("the client of '", address.name, "' has yet to take the responses of ",
                             unread.size(), " servers that have gone; take them, and send again"));
     }
-    if (!on_this_topic) limit = most_for_a_participant(registry.limits());
-    const std::size_t count =
-        on_this_topic ? unread.size() : count_waiting_for(tables, owner, limit);
-    if (count <= limit || context.cleaner.check(owner)) return {};
+    const Waiting bound{most_for_a_participant(registry.limits()), registry.heap_capacity() / 2};
+    const Waiting waiting =
+        on_this_topic ? Waiting{unread.size(), 0} : count_waiting_for(registry, owner, bound);
+    const char* key = on_this_topic                           ? "publishers_per_topic"
+                      : waiting.channels > bound.channels     ? "publishers"
+                      : waiting.ring_bytes > bound.ring_bytes ? "registry_mib"
+                                                              : nullptr;
+    if (key == nullptr || context.cleaner.check(owner)) return {};
     const bool is_service = address.kind == TopicKind::requests;
     return Error(
         patience == Timeout::zero() ? Errc::limit_reached : Errc::timed_out,
         concat("no room for another ", is_service ? "client of service '" : "publisher of topic '",
                address.name, "': the ", is_service ? "server" : "lossless subscriber", " in ",
-               registry.describe(owner), " has yet to take what ", count, " closed ",
+               registry.describe(owner), " has yet to take what ", waiting.channels, " closed ",
                on_this_topic ? is_service ? "clients" : "publishers" : "publishers and clients",
-               " have sent", on_this_topic ? "" : " to that participant", ", over the limit of ",
-               limit, "; let it run, close it, or raise [limits] ",
-               on_this_topic ? "publishers_per_topic" : "publishers"));
+               " have sent", on_this_topic ? "" : " to that participant",
+               "; let it run, close it, or raise [limits] ", key));
 }
 
 Channel choose_to_drop(const Tables& tables, const std::vector<Channel>& closed) {
@@ -117,6 +135,18 @@ Channel choose_to_drop(const Tables& tables, const std::vector<Channel>& closed)
                              [&](const Channel& a, const Channel& b) {
                                  return last_sent(tables, a) < last_sent(tables, b);
                              });
+}
+
+bool drop_unread(const Tables& tables) {
+    std::vector<Channel> closed;
+    tables.channels.for_each([&](const Channel& one) {
+        if (!one.tenancy.is_closed() || one.tenancy.is_vacant()) return;
+        const Survey found = survey(tables, one);
+        if (!found.is_drained() && found.spared >= found.head) closed.push_back(one);
+    });
+    if (closed.empty()) return false;
+    unlink_all(tables, choose_to_drop(tables, closed));
+    return true;
 }
 
 void shrink_closed(const Registry& registry, const std::vector<Channel>& channels) {

@@ -18,6 +18,10 @@ Result<void> limit_backlog(const EndpointContext& context, const Address& addres
 /// most.
 Channel choose_to_drop(const Tables& tables, const std::vector<Channel>& closed);
 
+/// For a heap that is full: gives up one closed channel that only `keep_latest` subscribers wait
+/// for. False if there is none.
+bool drop_unread(const Tables& tables);
+
 /// Moves the unread samples of those that are closed to rings of just their size.
 void shrink_closed(const Registry& registry, const std::vector<Channel>& channels);
 

@@ -134,16 +134,15 @@ void make_empty(List& list) noexcept {
     for (BlockCell& page : list.pages) page.store({});
 }
 
-/// Adds the ring for `depth`, unless the channel has one that long.
-Result<void> add_ring(const Registry& registry, const Channel& channel, u32 depth) {
+/// The ring for `depth`, with no block if the channel has one that long.
+Result<NewRing> allocate_ring(const Registry& registry, const Channel& channel, u32 depth) {
     const u32 level = ring_level_for(std::max(depth, channel->history.load(relaxed)));
     const auto is_there = [](const BlockCell& ring) { return static_cast<bool>(ring.load()); };
-    if (std::any_of(channel->rings + level, std::end(channel->rings), is_there)) return {};
+    if (std::any_of(channel->rings + level, std::end(channel->rings), is_there)) return NewRing{};
     const u32 slot_bytes = std::min(channel->slot_bytes.load(relaxed), most_slot_bytes);
-    const auto ring = allocate(registry, u64{ring_length(level)} * std::max(slot_bytes, 1U));
-    if (!ring) return ring.error();
-    channel->rings[level].store(*ring);
-    return {};
+    const auto block = allocate(registry, u64{ring_length(level)} * std::max(slot_bytes, 1U));
+    if (!block) return block.error();
+    return NewRing{&channel->rings[level], *block};
 }
 
 }  // namespace
@@ -191,7 +190,9 @@ Result<Channel> prepare_channel(const EndpointContext& context, const ChannelReq
     channel->slot_bytes.store(capacity + u32{sizeof(RingSlot)}, release);
     for (BlockCell& ring : channel->rings) ring.store({});
     channel->level.store(ring_level_for(std::max(depth, options.history)), release);
-    FLOE_TRY(add_ring(registry, channel, depth));
+    const auto allocated = allocate_ring(registry, channel, depth);
+    if (!allocated) return allocated.error();
+    allocated->install();
     const Ring ring(registry.tables().heap, *channel.entry);
     if (!ring) return registry.corruption("the heap");
     ring.clear();
@@ -263,9 +264,9 @@ Result<void> make_room_for_link(const Registry& registry, const Subscription& su
     return reserve(registry, subscription->links, next_link(registry.tables(), subscription) + 1);
 }
 
-Result<void> make_room_for_reader(const Registry& registry, const Channel& channel, u32 depth) {
+Result<NewRing> make_room_for_reader(const Registry& registry, const Channel& channel, u32 depth) {
     FLOE_TRY(reserve(registry, channel->backlinks, next_backlink(registry.tables(), channel) + 1));
-    return add_ring(registry, channel, depth);
+    return allocate_ring(registry, channel, depth);
 }
 
 Error table_full(const Registry& registry, const Address& address, const char* holder, u32 limit,

@@ -105,10 +105,21 @@ void open_entry(const Tables& tables, const Subscription& subscription) noexcept
 /// A subscription with no topic, for its doorbell: that of a wait set or a discovery.
 Result<Subscription> open_doorbell(const EndpointContext& context, TopicKind kind);
 
+/// A ring that its channel does not have yet. A channel keeps the longest that it is given, so this
+/// is installed only once nothing can fail any more.
+struct NewRing {
+    BlockCell* cell = nullptr;
+    Block block;
+
+    void install() const noexcept {
+        if (cell != nullptr) cell->store(block);
+    }
+};
+
 /// Each allocates what `link_up` needs on one side: one more link, or one more backlink and a ring
 /// for `depth`.
 Result<void> make_room_for_link(const Registry& registry, const Subscription& subscription);
-Result<void> make_room_for_reader(const Registry& registry, const Channel& channel, u32 depth);
+Result<NewRing> make_room_for_reader(const Registry& registry, const Channel& channel, u32 depth);
 
 /// The error for the limit that `[limits] key` sets on `holder`, such as "domain".
 Error table_full(const Registry& registry, const Address& address, const char* holder, u32 limit,

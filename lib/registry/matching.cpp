@@ -141,10 +141,14 @@ Result<Subscription> open_subscription(const EndpointContext& context,
     auto subscription = prepare_subscription(context, request, peers);
     if (!subscription) return subscription;
     FLOE_TRY(reserve(registry, (*subscription)->links, static_cast<u32>(channels.size())));
+    std::vector<NewRing> rings;
     for (const Channel& channel : channels) {
-        FLOE_TRY(make_room_for_reader(registry, channel, delivery.depth));
+        const auto ring = make_room_for_reader(registry, channel, delivery.depth);
+        if (!ring) return ring.error();
+        rings.push_back(*ring);
     }
 
+    for (const NewRing& ring : rings) ring.install();
     open_entry(tables, *subscription);
     const u32 wanted = request.options.history;
     const u32 history = delivery.lossless ? wanted : std::min(wanted, delivery.depth);

@@ -154,10 +154,12 @@ Result<Session> open_session(const EndpointContext& context, const SessionReques
                            request.patience));
     FLOE_TRY(make_room_for_link(registry, server));
     FLOE_TRY(make_room_for_link(registry, request.client));
-    FLOE_TRY(make_room_for_reader(registry, request.requests, server->depth.load(relaxed)));
+    const auto ring = make_room_for_reader(registry, request.requests, server->depth.load(relaxed));
+    if (!ring) return ring.error();
     const auto responses = prepare_responses(context, request, server);
     if (!responses) return responses.error();
 
+    ring->install();
     open_entry(tables, *responses);
     if (link_up(tables, *responses, request.client, LinkKind::attached, 0) &&
         link_up(tables, request.requests, server, LinkKind::attached, 0)) {

@@ -42,7 +42,7 @@ struct Publish : Scene {
     std::vector<int> seen;
 
     void play(const Script& script) override {
-        auto out = join_as_victim().publisher<Triple>("t", in_lazy_segment()).value();
+        auto out = join_as_victim().template publisher<Triple>("t", in_lazy_segment()).value();
         script.operation([&] {
             out.loan().value()->fill(-1);
             for (int value = 0; value < 3; *confirmed = ++value) send(out, value, value + 1);
@@ -105,7 +105,8 @@ struct Take : Scene {
         *sent += count;
     }
     void play(const Script& script) override {
-        auto in = join_as_victim().subscriber<Triple>("t", {strict, strict ? 6U : 2U}).value();
+        auto in =
+            join_as_victim().template subscriber<Triple>("t", {strict, strict ? 6U : 2U}).value();
         std::vector<int> seen;
         seen.reserve(100);
         script.operation([&] {

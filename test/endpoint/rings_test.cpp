@@ -93,4 +93,38 @@ TEST_CASE("endpoints that come and go under ever new names use the same memory a
     CHECK(make().has_value());
 }
 
+TEST_CASE("a subscriber for which there is no room leaves no longer ring behind") {
+    Config config = pools({{128, 4}});
+    config.limits.registry_mib = 1;
+    const TestDomain domain(config);
+    const auto self = domain.join();
+    std::vector<Publisher<char[]>> outs;
+    while (outs.size() < 20) outs.push_back(must(self.publisher<char[]>("t")));
+    expect_error(self.subscriber<char[]>("t", lossless(1024)), Errc::limit_reached);
+    for (auto& out : outs) must(out.publish("a", 1));
+    CHECK(self.subscriber<char[]>("t", lossless(256)).has_value());
+}
+
+TEST_CASE("a subscriber that takes nothing cannot fill the registry with the rings of the closed") {
+    Config config = pools({{128, 4}});
+    config.limits.registry_mib = 1;
+    const TestDomain domain(config);
+    const auto self = domain.join();
+    const bool is_lossless = GENERATE(false, true);
+    auto in = must(domain.join("idler").subscriber<int>("t", {is_lossless, 1024}));
+    int sent = 0;
+    for (int round = 0; round < 30; ++round) {
+        auto out = self.publisher<int>("t");
+        if (is_lossless && round > 10)
+            expect_error(out, Errc::limit_reached, {"idler", "registry_mib"});
+        if (is_lossless && !out) continue;
+        publish_range(out.value(), sent, sent + 1000);
+        sent += 1000;
+    }
+    CHECK(self.publisher<char[]>("other", with_history(1024)).has_value());
+    const std::vector<int> seen = take_all(in);
+    CHECK(seen == range(static_cast<int>(in.lost()), sent));
+    CHECK((seen.size() >= 5000 && (in.lost() == 0) == is_lossless));
+}
+
 }  // namespace floe::test

@@ -189,4 +189,24 @@ TEST_CASE(
     CHECK(seen == (is_lossless ? range(0, 5) : range(15, 20)));
 }
 
+TEST_CASE("a send or a response that waits for room ends when the other side goes or withdraws") {
+    const TestDomain domain;
+    const auto self = domain.join();
+    std::optional server = must(self.server<int, int>("s", {1, 8, 8, "", true, forever}));
+    std::optional client = must(self.queue_client<int, int>("s", {lossless(1), 8, 8, forever}));
+    must(ask(*client, 1));
+    const bool closes = GENERATE(false, true);
+    if (GENERATE(false, true)) {
+        const Sleeper sender([&] { return ask(*client, 2); });
+        closes ? server.reset() : server->withdraw();
+        CHECK(sender.error() == Errc::peer_gone);
+    } else {
+        const auto request = must(server->take());
+        must(server->respond(request, 1, Then::more));
+        const Sleeper responder([&] { return server->respond(request, 2); });
+        closes ? client.reset() : client->withdraw();
+        CHECK(responder.error() == Errc::peer_gone);
+    }
+}
+
 }  // namespace floe::test

@@ -61,10 +61,10 @@ const floe::TopicInfo& Host::topic(const std::string& name) const {
     return found != view_.topics.end() && found->name == name ? *found : none;
 }
 
-bool Host::is_gateway(floe::Id participant) const {
+bool Host::is_gateway(floe::Id id) const {
     return std::any_of(view_.participants.begin(), view_.participants.end(),
                        [&](const floe::ParticipantInfo& one) {
-                           return one.id == participant && one.name == participant_name;
+                           return one.id == id && one.name == participant_name;
                        });
 }
 

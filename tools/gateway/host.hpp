@@ -32,7 +32,7 @@ public:
     const floe::TopicInfo& topic(const std::string& name) const;
 
     /// A gateway's publishers are stand-ins, which are never forwarded.
-    bool is_gateway(floe::Id participant) const;
+    bool is_gateway(floe::Id id) const;
     /// The pools of a segment. No name means the one that stand-ins use.
     const std::vector<floe::PoolInfo>& pools(const std::string& segment) const;
 

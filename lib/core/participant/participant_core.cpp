@@ -12,6 +12,7 @@
 #include "platform/mapping_guard.hpp"
 #include "protocol/wakeups.hpp"
 #include "registry/allocation.hpp"
+#include "registry/backlog.hpp"
 
 namespace floe::detail {
 namespace {
@@ -103,8 +104,11 @@ Result<void> ParticipantCore::make_endpoint(const std::function<Result<void>()>&
         if (outcome || !is_collection_due(registry())) return outcome;
         // The heap is full, perhaps of what the dead and the closed have left.
         cleaner_.check_all();
-        collect(registry());
-        return work();
+        do {
+            collect(registry());
+            outcome = work();
+        } while (!outcome && has_run_out(registry()) && drop_unread(tables()));
+        return outcome;
     };
     for (const Deadline deadline = std::min(latest, deadline_after(patience));; nap(deadline)) {
         auto outcome = mutex_.with(std::min(latest, deadline_after(registry_timeout_)), with_room);

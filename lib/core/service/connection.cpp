@@ -104,9 +104,17 @@ Failure Connection::send(RawLoan& loan, u64 request, Deadline deadline) noexcept
                                  static_cast<u16>(session_.responses.index), 0});
         if (!requests_->has_room()) {
             const Timeout patience = std::min(max_block_, Timeout(deadline - Clock::now()));
-            const Failure failure = requests_->make_room(patience);
-            if (failure != nullptr) {
+            Timeout left = patience;
+            const auto has_gone = [this] { return !session_.is_offered(); };
+            if (const Failure failure = requests_->wait_for_room(left, has_gone)) {
                 return failure->code() == Errc::timed_out ? queue_full(patience) : failure;
+            }
+            if (has_gone()) {
+                return &error_.emplace(
+                    Errc::peer_gone,
+                    "the server of '{s}' has closed, died or withdrawn before it "
+                    "had room for this request; send the loan again",
+                    service_);
             }
         }
     }

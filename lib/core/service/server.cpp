@@ -86,7 +86,7 @@ public:
         if (!channel || channel.tenancy.generation() != call.generation) return true;
         const Subscription client = client_of(tables, channel);
         return !client || !client.tenancy.is_open() || !client->endpoint.is_offered() ||
-               !awaits(client, call);
+               !awaits(registry(), client, call);
     }
 
     Failure respond(RawLoan& loan, bool last) noexcept {
@@ -100,19 +100,23 @@ public:
         const Channel& channel = loan.core->channel();
         const Responder* responder =
             find({0, channel.tenancy.generation(), static_cast<u16>(channel.index), 0});
-        if (responder == nullptr || !responder->has_client() ||
-            !responder->client->endpoint.is_offered()) {
-            return client_gone();
-        }
+        if (responder == nullptr) return client_gone();
+        PublisherCore& publisher = *responder->publisher;
         Call& call = *std::launder(reinterpret_cast<Call*>(loan.header));
+        Failure failure = nullptr;
+        if (Timeout patience = options_.max_block; !publisher.has_room()) {
+            failure = publisher.wait_for_room(patience, [responder, &call] {
+                return !responder->can_be_reached() || responder->has_dropped(call);
+            });
+        }
+        if (!responder->can_be_reached()) return client_gone();
         // Or it would keep its chunk and its place in the queue until the client next looks.
-        if (registry().service_of(responder->client).has_abandoned.load(relaxed) != 0 &&
-            !awaits(responder->client, call)) {
+        if (responder->has_dropped(call)) {
             give_back(std::exchange(loan, {}));
             return nullptr;
         }
         call.last = last ? 1 : 0;
-        const Failure failure = publish(*responder->publisher, loan);
+        if (failure == nullptr) failure = publish(publisher, loan);
         if (failure == nullptr) {
             loan = {};
             end_loan(registry(), channel);
@@ -121,7 +125,7 @@ public:
         if (failure->code() != Errc::timed_out) return failure;
         return fail({Errc::limit_reached,
                      "a client of '{s}' has all its {0} responses unread; respond again later, or "
-                     "let it raise ClientOptions::queue",
+                     "let it lengthen its queue",
                      service_,
                      {responder->client->depth.load(relaxed)}});
     }
@@ -130,10 +134,18 @@ private:
     struct Responder {
         Endpoint<PublisherCore> publisher;
         Subscription client;
+        const Registry* registry;
 
         bool has_client() const noexcept {
             return client && client.tenancy.is_open() &&
                    client.row->tenancy.load() == client.tenancy;
+        }
+        bool can_be_reached() const noexcept {
+            return has_client() && client->endpoint.is_offered();
+        }
+        bool has_dropped(const Call& call) const noexcept {
+            return registry->service_of(client).has_abandoned.load(relaxed) != 0 &&
+                   !awaits(*registry, client, call);
         }
     };
 
@@ -143,10 +155,11 @@ private:
         if (registry.service_of(channel).lease.end_loan()) close_responses(channel);
     }
 
-    bool awaits(const Subscription& client, const Call& call) const noexcept {
-        const Block block = registry().service_of(client).awaited.load();
+    static bool awaits(const Registry& registry, const Subscription& client,
+                       const Call& call) noexcept {
+        const Block block = registry.service_of(client).awaited.load();
         const u32 place = place_of(call.request);
-        const auto* marks = participant_->tables().heap.find<Atomic<u32>>(block, place + 1);
+        const auto* marks = registry.tables().heap.find<Atomic<u32>>(block, place + 1);
         return !block ||
                (marks != nullptr && marks[place].load(relaxed) == await_mark(call.request));
     }
@@ -186,7 +199,8 @@ private:
         if (auto bound = spare_->bind(channel, end_loan); !bound) {
             return channel.same_tenant() ? bound : Result<void>();
         }
-        Responder responder{std::move(spare_), client_of(participant_->tables(), channel)};
+        Responder responder{std::move(spare_), client_of(participant_->tables(), channel),
+                            &registry()};
         if (responder.has_client()) responders_.emplace(key_of(call), std::move(responder));
         return {};
     }

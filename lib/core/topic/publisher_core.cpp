@@ -34,7 +34,7 @@ inline u64 PublisherCore::time() const noexcept {
     if (untyped_) {
         if (const Failure failure = check_size(loan.size)) return failure;
     }
-    if (const Failure failure = make_room(max_block_)) return failure;
+    if (const Failure failure = has_room() ? nullptr : make_room()) return failure;
 
     writer_->draw_ticket();
     if (is_buffer(loan.place)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/lockfree/stack.hpp>
+#include <functional>
 #include <optional>
 
 #include "core/topic/chunk_supply.hpp"
@@ -31,10 +32,10 @@ public:
     Failure publish(const RawLoan& loan) noexcept;
     /// Whether `publish` is sure not to wait.
     bool has_room() const noexcept { return writer_->has_room() && offered_; }
-    /// Waits as `publish` would, but for no longer than `patience`.
-    Failure make_room(std::chrono::nanoseconds patience) noexcept {
-        return has_room() ? nullptr : wait_for_room(patience);
-    }
+    /// Waits as `publish` would, but for no longer than `patience`. It also succeeds, with no room,
+    /// once `is_moot()`.
+    Failure wait_for_room(std::chrono::nanoseconds& patience,
+                          const std::function<bool()>& is_moot = {}) noexcept;
     /// For a type of fixed size.
     Failure begin_batch(std::size_t most, bool is_first, RawBatch<std::byte>& out) noexcept;
     void end_batch(const RawBatch<std::byte>& batch, std::size_t filled) noexcept;
@@ -70,8 +71,8 @@ private:
     void publish_chunk(const RawLoan& loan) noexcept;
     Failure begin_chunks(std::size_t most, RawBatch<std::byte>& out) noexcept;
     Failure check_size(u64 bytes) noexcept;
-    Failure wait_for_room(std::chrono::nanoseconds& patience) noexcept;
-    Failure outwait_slowest(Deadline deadline) noexcept;
+    [[gnu::noinline]] Failure make_room() noexcept;
+    Failure outwait_slowest(Deadline deadline, const std::function<bool()>& is_moot) noexcept;
     void collect_dropped() noexcept;
 
     ForkGuard fork_guard_;

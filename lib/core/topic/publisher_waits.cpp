@@ -25,8 +25,14 @@ Error held_back(const Registry& registry, const Error::Subject& topic, const Sub
 
 }  // namespace
 
+Failure PublisherCore::make_room() noexcept {
+    std::chrono::nanoseconds patience = max_block_;
+    return wait_for_room(patience);
+}
+
 /// Takes the time that it has waited off `patience`.
-Failure PublisherCore::wait_for_room(std::chrono::nanoseconds& patience) noexcept {
+Failure PublisherCore::wait_for_room(std::chrono::nanoseconds& patience,
+                                     const std::function<bool()>& is_moot) noexcept {
     if (!offered_) {
         return fail({Errc::not_offered,
                      "the publisher of topic '{s}' is withdrawn; call offer(), and publish again",
@@ -35,16 +41,17 @@ Failure PublisherCore::wait_for_room(std::chrono::nanoseconds& patience) noexcep
     writer_->refresh();
     if (writer_->is_below_limit()) return nullptr;
     const Deadline deadline = deadline_after(patience);
-    const Failure failure = outwait_slowest(deadline);
+    const Failure failure = outwait_slowest(deadline, is_moot);
     if (deadline != never) patience = std::max<Clock::duration>(deadline - Clock::now(), {});
     return failure;
 }
 
-Failure PublisherCore::outwait_slowest(Deadline deadline) noexcept {
+Failure PublisherCore::outwait_slowest(Deadline deadline,
+                                       const std::function<bool()>& is_moot) noexcept {
     Survey found;
     const auto has_room = [&] {
         found = writer_->refresh();
-        return writer_->is_below_limit();
+        return writer_->is_below_limit() || (is_moot && is_moot());
     };
     const auto has_room_without_the_dead = [&] {
         for (u32 left = participant_->registry().limits().subscribers_per_topic; left != 0;

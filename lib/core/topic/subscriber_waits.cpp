@@ -105,6 +105,15 @@ void SubscriberCore::sleep(u32 seen, Deadline deadline) noexcept {
 }
 
 Error SubscriberCore::silence(Timeout timeout) noexcept {
+    if (const TopicKind kind = subscription_->endpoint.topic_kind();
+        kind == TopicKind::requests || kind == TopicKind::responses) {
+        return {
+            Errc::timed_out,
+            "no {p} of service '{s}' within {0} ms; wait longer, or look at it with shm-inspect",
+            topic_,
+            {in_milliseconds(timeout)},
+            kind == TopicKind::requests ? "request" : "response"};
+    }
     return {Errc::timed_out,
             participant_->is_cut_off()
                 ? "no sample on topic '{s}' within {0} ms from its {1} publishers, and new ones "
