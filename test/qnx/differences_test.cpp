@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <thread>
 
+#include "platform/doorbell.hpp"
 #include "qnx/imitation/imitation.hpp"
 #include "support/insides.hpp"
 
