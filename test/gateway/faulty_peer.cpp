@@ -20,7 +20,8 @@ constexpr std::uint64_t own_run = 78;
 Load good_load(std::uint64_t sequence, std::uint64_t index) {
     const cargo::Label label{9, index};
     cargo::Small payload{};
-    for (std::size_t at = 0; at < 8; ++at) payload.words[at] = cargo::word(label, at);
+    for (std::size_t at = 0; at < std::size(payload.words); ++at)
+        payload.words[at] = cargo::word(label, at);
     Load load;
     load.type = floe::sample_type<cargo::Small, cargo::Label>();
     load.sources = {{1, 0, true}};
@@ -50,9 +51,9 @@ std::deque<Frame> script() {
         [](Load& load) { load.type.header.name = "Stranger"; },
         [](Load& load) { load.type.payload.version = 2; },
         // malformed, nine samples.
-        [](Load& load) { load.bytes.resize(81); },
+        [](Load& load) { load.bytes.resize(sizeof(cargo::Label) + sizeof(cargo::Small) + 1); },
         [](Load& load) {
-            load.sizes = {64, 64};
+            load.sizes = {sizeof(cargo::Small), sizeof(cargo::Small)};
         },
         [](Load& load) { load.sizes = {~std::uint64_t{0}}; },
         [](Load& load) { load.offset = ~std::uint64_t{0}; },
@@ -74,7 +75,7 @@ std::deque<Frame> script() {
     add("in/misaligned", Kind::data, misaligned);
     Load huge = good_load(0, 100);
     huge.type.payload.size = huge.sizes[0] = std::uint64_t{1} << 39;
-    huge.offset = huge.sizes[0] - 64;
+    huge.offset = huge.sizes[0] - sizeof(cargo::Small);
     add("in/huge", Kind::data, huge);
 
     add("in", Kind::data, good_load(0, 0));  // A repeat.

@@ -136,7 +136,7 @@ TEST_CASE(
 
 TEST_CASE(
     "a participant does not take a later participant's descriptor for the one that it has lost") {
-    const TestDomain domain;
+    const QuietDomain domain(Config::builtin());  // A heartbeat might open its own again.
     const auto keeper = domain.join();
     CHECK(Child([&] {
               close_from(3);

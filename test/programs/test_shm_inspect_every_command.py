@@ -63,7 +63,7 @@ class EveryCommand(ShmInspect):
         writer = self.member("writer", "offer", "t", "plain")
         running = self.launch("echo", "t", "--hex")
         self.wait_until(lambda: len(self.json("topics")["topics"][0]["subscribers"]) == 1)
-        self.tell(writer, "send 1 8")
+        self.tell(writer, "send 1 100")
         stuck = self.member("stuck", "churn")
         culprit = f"(pid {stuck.pid})"
         self.assertIn(culprit, self.stop_inside_the_registry(stuck))
