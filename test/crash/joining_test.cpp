@@ -219,7 +219,7 @@ TEST_CASE("at no point does a latecomer keep another waiting") {
 TEST_CASE("a joiner that another has overtaken never makes that one's corpse look alive") {
     SKIP_UNLESS_TRACING();
     SKIP_UNLESS(linux_backend(), "joiners share the join lock only on the linux back end");
-    const QuietDomain domain(pools({{64, 16}}));
+    const QuietDomain domain(pools({{128, 16}}));
     bool is_past_the_end = false;
     for (int head_start = 0; !is_past_the_end; ++head_start) {
         CAPTURE(head_start);

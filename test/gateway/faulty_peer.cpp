@@ -45,7 +45,7 @@ std::deque<Frame> script() {
     const std::vector<std::function<void(Load&)>> faults = {
         // wrong_size, twice.
         [](Load& load) { load.sizes = {63}, load.bytes.resize(16 + 63); },
-        [](Load& load) { load.first = 2, load.sizes = {128}, load.bytes.resize(16 + 128); },
+        [](Load& load) { load.first = 2, load.sizes = {256}, load.bytes.resize(16 + 256); },
         // wrong_type, three times.
         [](Load& load) { load.type = floe::sample_type<cargo::Other, cargo::Label>(); },
         [](Load& load) { load.type.header.name = "Stranger"; },
