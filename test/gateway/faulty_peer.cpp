@@ -57,7 +57,9 @@ std::deque<Frame> script() {
         },
         [](Load& load) { load.sizes = {~std::uint64_t{0}}; },
         [](Load& load) { load.offset = ~std::uint64_t{0}; },
-        [](Load& load) { load.first = 3, load.offset = 40, load.bytes.resize(40); },
+        [](Load& load) {
+            load.first = 3, load.offset = load.bytes.size() - 40, load.bytes.resize(40);
+        },
         [](Load& load) { load.sources.clear(); },
         [](Load& load) { load.sources[0].history = 5000; },
         [](Load& load) { load.type.payload.size = 0; },
