@@ -67,7 +67,26 @@ struct Victim {
     u64 sequence = 0;
     Candidate chunk;
     u64 backlog = 0;
+    bool is_superseded = false;  ///< Whether its topic has a newer sample.
 };
+
+bool has_later_sibling(const Tables& tables, const Channel& channel) noexcept {
+    const Block topic = channel->endpoint.topic.load();
+    bool found = false;
+    tables.channels.for_each_labelled(channel.row->label.load(relaxed), [&](const Channel& other) {
+        found = found || (other->endpoint.topic.load() == topic &&
+                          other->head.load(relaxed) != other->first.load(relaxed) &&
+                          last_sent(tables, channel) < last_sent(tables, other));
+    });
+    return found;
+}
+
+/// Whether `one` is to be evicted rather than `other`, which may be none.
+bool goes_first(const Tables& tables, const Victim& one, const Victim& other) noexcept {
+    if (one.backlog != other.backlog) return one.backlog > other.backlog;
+    if (one.is_superseded != other.is_superseded) return one.is_superseded;
+    return last_sent(tables, one.channel) < last_sent(tables, other.channel);
+}
 
 /// The channel's oldest sample below `bound` that is in the pool and that nobody holds. Evicting a
 /// held one would lose it to other subscribers and free nothing.
@@ -154,34 +173,20 @@ FreeChunks scan_rings(const Tables& tables, u32 segment, const Pool& pool, u32 w
 
 bool evict(const Tables& tables, u32 segment, const Pool& pool, FreeChunks& freed) noexcept {
     Victim best;
-    // Considers the channel's oldest sample, if `is_better(victim)`.
-    const auto consider = [&](const Channel& channel, auto is_better) {
+    tables.channels.for_each([&](const Channel& channel) {
         if (channel->segment.load(relaxed) != segment) return;
         if (channel->tail.load(relaxed) >= channel->head.load(relaxed)) return;
         const Survey found = survey(tables, channel);
         const u64 tail = raise_tail(channel, found.needed);
         const u64 bound = std::min(found.spared, found.head - (channel.tenancy.is_open() ? 1 : 0));
         Victim victim{channel, 0, {}, excess(found.head, tail)};
-        if (is_better(victim) && find_victim(tables, pool, tail, bound, victim)) best = victim;
-    };
-    const auto id_of = [](const Victim& one) { return one.channel->endpoint.id.load(relaxed); };
-    tables.channels.for_each([&](const Channel& channel) {
-        consider(channel, [&](const Victim& one) {
-            if (one.backlog != best.backlog || one.backlog == 0) return one.backlog > best.backlog;
-            return id_of(one) < id_of(best);
-        });
+        if (tail >= bound || victim.backlog < std::max<u64>(best.backlog, 1)) return;
+        victim.is_superseded = victim.backlog > 1 || has_later_sibling(tables, channel);
+        if (goes_first(tables, victim, best) && find_victim(tables, pool, tail, bound, victim)) {
+            best = victim;
+        }
     });
     if (best.backlog == 0) return false;
-    // That is a closed channel's last sample, and may be its topic's newest.
-    if (best.backlog == 1) {
-        const Block topic = best.channel->endpoint.topic.load();
-        tables.channels.for_each([&](const Channel& channel) {
-            if (!(channel->endpoint.topic.load() == topic)) return;
-            consider(channel, [&](const Victim& one) {
-                return last_sent(tables, one.channel) < last_sent(tables, best.channel);
-            });
-        });
-    }
     raise_tail(best.channel, best.sequence + 1);
     freed.chunks[0] = best.chunk;
     freed.count = 1;

@@ -32,7 +32,8 @@ FreeChunks scan_rings(const Tables& tables, u32 segment, const Pool& pool, u32 w
 
 /// Takes the oldest unread `keep_latest` sample of this pool from the channel with the longest
 /// backlog. It spares history, what a lossless subscriber needs and each channel's newest sample,
-/// except that of a closed channel when nothing else is left. False if there was nothing to take.
+/// except that of a closed channel when nothing else is left. Of those, a topic's newest goes last.
+/// False if there was nothing to take.
 bool evict(const Tables& tables, u32 segment, const Pool& pool, FreeChunks& freed) noexcept;
 
 }  // namespace floe::detail

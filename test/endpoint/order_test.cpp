@@ -214,17 +214,16 @@ TEST_CASE(
     const TestDomain domain(config);
     const auto self = domain.join();
     std::vector<Latest<Large>> readers;
+    readers.push_back(must(self.latest<Large>("quiet")));
+    must(must(self.publisher<Large>("quiet")).publish(40));
     for (const char* topic : {"a", "b", "c"}) {
         readers.push_back(must(self.latest<Large>(topic)));
-        if (config.limits.publishers < config.segments[0].pools[0].count || readers.size() == 1) {
-            // The oldest publisher has the last word.
-            auto first = must(self.publisher<Large>(topic));
-            for (int value = 0; value < 40; ++value)
-                must(must(self.publisher<Large>(topic)).publish(value));
-            must(first.publish(40));
-        } else {
-            must(must(self.publisher<Large>(topic)).publish(40));
+        // The oldest publisher has the last word.
+        auto first = must(self.publisher<Large>(topic));
+        for (int value = 0; value < 40; ++value) {
+            must(must(self.publisher<Large>(topic)).publish(value));
         }
+        must(first.publish(40));
     }
     for (auto& reader : readers) CHECK(must(reader.get()) == 40);
 }
