@@ -86,7 +86,7 @@ public:
         if (!channel || channel.tenancy.generation() != call.generation) return true;
         const Subscription client = client_of(tables, channel);
         return !client || !client.tenancy.is_open() || !client->endpoint.is_offered() ||
-               !awaits(registry(), client, call);
+               !awaits(client, call);
     }
 
     Failure respond(RawLoan& loan, bool last) noexcept {
@@ -105,13 +105,15 @@ public:
         Call& call = *std::launder(reinterpret_cast<Call*>(loan.header));
         Failure failure = nullptr;
         if (Timeout patience = options_.max_block; !publisher.has_room()) {
-            failure = publisher.wait_for_room(patience, [responder, &call] {
-                return !responder->can_be_reached() || responder->has_dropped(call);
-            });
+            const auto is_moot = [&] {
+                return !responder->can_be_reached() || has_dropped(responder->client, call);
+            };
+            // By reference, or `std::function` would allocate.
+            failure = publisher.wait_for_room(patience, std::cref(is_moot));
         }
         if (!responder->can_be_reached()) return client_gone();
         // Or it would keep its chunk and its place in the queue until the client next looks.
-        if (responder->has_dropped(call)) {
+        if (has_dropped(responder->client, call)) {
             give_back(std::exchange(loan, {}));
             return nullptr;
         }
@@ -134,7 +136,6 @@ private:
     struct Responder {
         Endpoint<PublisherCore> publisher;
         Subscription client;
-        const Registry* registry;
 
         bool has_client() const noexcept {
             return client && client.tenancy.is_open() &&
@@ -142,10 +143,6 @@ private:
         }
         bool can_be_reached() const noexcept {
             return has_client() && client->endpoint.is_offered();
-        }
-        bool has_dropped(const Call& call) const noexcept {
-            return registry->service_of(client).has_abandoned.load(relaxed) != 0 &&
-                   !awaits(*registry, client, call);
         }
     };
 
@@ -155,13 +152,17 @@ private:
         if (registry.service_of(channel).lease.end_loan()) close_responses(channel);
     }
 
-    static bool awaits(const Registry& registry, const Subscription& client,
-                       const Call& call) noexcept {
-        const Block block = registry.service_of(client).awaited.load();
+    bool awaits(const Subscription& client, const Call& call) const noexcept {
+        const Block block = registry().service_of(client).awaited.load();
         const u32 place = place_of(call.request);
-        const auto* marks = registry.tables().heap.find<Atomic<u32>>(block, place + 1);
+        const auto* marks = participant_->tables().heap.find<Atomic<u32>>(block, place + 1);
         return !block ||
                (marks != nullptr && marks[place].load(relaxed) == await_mark(call.request));
+    }
+
+    bool has_dropped(const Subscription& client, const Call& call) const noexcept {
+        return registry().service_of(client).has_abandoned.load(relaxed) != 0 &&
+               !awaits(client, call);
     }
 
     static u64 key_of(const Call& call) noexcept {
@@ -199,8 +200,7 @@ private:
         if (auto bound = spare_->bind(channel, end_loan); !bound) {
             return channel.same_tenant() ? bound : Result<void>();
         }
-        Responder responder{std::move(spare_), client_of(participant_->tables(), channel),
-                            &registry()};
+        Responder responder{std::move(spare_), client_of(participant_->tables(), channel)};
         if (responder.has_client()) responders_.emplace(key_of(call), std::move(responder));
         return {};
     }

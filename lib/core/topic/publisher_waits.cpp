@@ -49,16 +49,16 @@ Failure PublisherCore::wait_for_room(std::chrono::nanoseconds& patience,
 Failure PublisherCore::outwait_slowest(Deadline deadline,
                                        const std::function<bool()>& is_moot) noexcept {
     Survey found;
-    const auto has_room = [&] {
+    const auto may_go_on = [&] {
         found = writer_->refresh();
         return writer_->is_below_limit() || (is_moot && is_moot());
     };
-    const auto has_room_without_the_dead = [&] {
+    const auto may_go_on_without_the_dead = [&] {
         for (u32 left = participant_->registry().limits().subscribers_per_topic; left != 0;
              --left) {
             if (!found.slowest || !participant_->cleaner().check(found.slowest.tenancy.owner()))
                 break;
-            if (has_room()) return true;
+            if (may_go_on()) return true;
         }
         return false;
     };
@@ -66,9 +66,9 @@ Failure PublisherCore::outwait_slowest(Deadline deadline,
     // A running subscriber makes room sooner than a sleep could begin. The pauses keep this from
     // pulling its cursor away from it.
     constexpr std::chrono::nanoseconds longest_spin = std::chrono::microseconds(10);
-    if (spin_for(std::min(deadline - Clock::now(), longest_spin), 16, has_room)) return nullptr;
+    if (spin_for(std::min(deadline - Clock::now(), longest_spin), 16, may_go_on)) return nullptr;
     poll_for(participant_->polling_until(deadline),
-             [&] { return has_room() || participant_->is_shut_down(); });
+             [&] { return may_go_on() || participant_->is_shut_down(); });
 
     // Each sleep is bounded, since a subscriber may miss `blocked`, or die.
     ChannelEntry& channel = *writer_->channel().entry;
@@ -76,7 +76,7 @@ Failure PublisherCore::outwait_slowest(Deadline deadline,
     for (std::chrono::microseconds nap(200);; nap = std::min(4 * nap, longest)) {
         const u32 seen = wakeups_of(channel.room);
         channel.blocked.store(1, relaxed);
-        if (has_room() || has_room_without_the_dead()) break;
+        if (may_go_on() || may_go_on_without_the_dead()) break;
         if (const bool late = has_passed(deadline); late || participant_->is_shut_down()) {
             channel.blocked.store(0, relaxed);
             if (!late) return &shut_down_error();
