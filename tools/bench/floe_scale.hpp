@@ -174,11 +174,13 @@ inline Figures time_clean_up(const Settings& settings) {
         const auto start = Clock::now();
         victim.kill();
         while (publisher.subscriber_count() != 0 || reader.publisher_count() != 0 ||
-               traces_of_victim(survivor) != std::pair<bool, std::uint64_t>(false, 0)) {
+               !survivor.participants("victim").value().empty()) {
             if (Clock::now() - start > settings.limit / 2) fail("nobody cleaned up");
             std::this_thread::sleep_for(std::chrono::microseconds(200));
         }
         times.push_back(nanoseconds(Clock::now() - start));
+        // Not timed: in a crowd a snapshot takes many times as long as the clean-up.
+        if (traces_of_victim(survivor).second != 0) fail("the victim's chunks are still in use");
     }
     return {{"clean_up_median_ns", quantile(times, 0.5)},
             {"clean_up_worst_ns", quantile(times, 1)},
