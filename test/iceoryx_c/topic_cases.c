@@ -9,17 +9,20 @@ static void a_chunk_has_its_user_header_and_alignment(void) {
     start();
     iox_pub_t pub = make_pub("e", NULL);
     iox_sub_t sub = make_sub("e", NULL);
-    for (uint32_t header_size = 0; header_size <= 40; header_size += 5) {
+    // Those with no header come again, in chunks that have had one.
+    static const uint32_t header_sizes[] = {0, 5, 10, 35, 40, 60, 0, 60, 0};
+    for (size_t round = 0; round < sizeof header_sizes / sizeof *header_sizes; ++round) {
+        const uint32_t header_size = header_sizes[round];
         for (uint32_t alignment = 1; alignment <= 512; alignment *= 2) {
             void* payload = NULL;
-            const uint32_t size =
-                header_size % 2 == 0 ? 3 : 100;  // The drop-in may copy the first.
+            const uint32_t size = round % 4 < 2 ? 3 : 100;  // The drop-in may copy the first.
             CHECK(iox_pub_loan_aligned_chunk_with_user_header(
                       pub, &payload, size, alignment, header_size, 1) == AllocationResult_SUCCESS);
             iox_chunk_header_t* chunk = iox_chunk_header_from_user_payload(payload);
             for (uint32_t at = 0; at < header_size; ++at) {
                 ((uint8_t*)iox_chunk_header_to_user_header(chunk))[at] = 0xEE;
             }
+            CHECK((iox_chunk_header_to_user_header(chunk) == NULL) == (header_size == 0));
             for (int at = 0; at < 3; ++at) ((uint8_t*)payload)[at] = 0xDD;
             CHECK(iox_chunk_header_to_user_payload(chunk) == payload);
             iox_pub_publish_chunk(pub, payload);
@@ -30,6 +33,7 @@ static void a_chunk_has_its_user_header_and_alignment(void) {
             CHECK(((const uint8_t*)taken)[0] == 0xDD && ((const uint8_t*)taken)[2] == 0xDD);
             const iox_chunk_header_t* seen = iox_chunk_header_from_user_payload_const(taken);
             CHECK(iox_chunk_header_to_user_payload_const(seen) == taken);
+            CHECK((iox_chunk_header_to_user_header_const(seen) == NULL) == (header_size == 0));
             for (uint32_t at = 0; at < header_size; ++at) {
                 CHECK(((const uint8_t*)iox_chunk_header_to_user_header_const(seen))[at] == 0xEE);
             }

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "api.hpp"
+#include "user_header.hpp"
 
 namespace floe::iox {
 namespace {
@@ -84,11 +85,11 @@ const void* iox_chunk_header_to_user_payload_const(const iox_chunk_header_t* hea
 }
 
 void* iox_chunk_header_to_user_header(iox_chunk_header_t* header) {
-    return user_header_of(header);
+    return has_user_header(header) ? user_header_of(header) : nullptr;
 }
 
 const void* iox_chunk_header_to_user_header_const(const iox_chunk_header_t* header) {
-    return user_header_of(header);
+    return has_user_header(header) ? user_header_of(header) : nullptr;
 }
 
 iox_chunk_header_t* iox_chunk_header_from_user_payload(void* payload) {

@@ -22,7 +22,8 @@ struct ChunkByte {
 
 /// floe's user header for a topic's chunks, which takes no room in a pool.
 struct alignas(8) ChunkHeader {
-    std::uint16_t has_history;  ///< Whether its publisher keeps any.
+    std::uint8_t has_history;  ///< Whether its publisher keeps any.
+    std::uint8_t has_user_header;
     /// 0, or for a chunk that was published while not offered: the history request that reaches it.
     std::uint16_t age;
     std::uint32_t payload_offset;

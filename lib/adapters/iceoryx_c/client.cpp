@@ -56,7 +56,7 @@ public:
         auto loan = client_->loan(*bytes);
         if (!loan) return refuse_loan(loan.error(), complaints_);
         payload = lay_out_call(shape, loan->data(), 0);
-        loans_.add(payload, std::move(*loan));
+        loans_.add(payload, std::move(*loan), true);
         return AllocationResult_SUCCESS;
     }
 

@@ -6,6 +6,7 @@
 
 #include "exit.hpp"
 #include "log.hpp"
+#include "user_header.hpp"
 
 namespace floe::iox {
 
@@ -18,8 +19,9 @@ public:
 
     std::size_t size() const noexcept { return entries_.size(); }
 
-    void add(const void* payload, Chunk&& chunk) noexcept {
-        entries_.push_back({payload, std::move(chunk)});
+    void add(const void* payload, Chunk&& chunk, bool with_user_header) noexcept {
+        entries_.push_back(
+            {payload, std::move(chunk), with_user_header ? note_user_header(payload) : nullptr});
         borrower_.note();
     }
 
@@ -58,6 +60,7 @@ private:
     struct Entry {
         const void* payload;
         Chunk chunk;
+        UserHeaderNote note;
     };
 
     std::vector<Entry> entries_;

@@ -33,6 +33,7 @@ iceoryx_c_lib = shared_library(
   'service_discovery.cpp',
   'source.cpp',
   'subscriber.cpp',
+  'user_header.cpp',
   'user_trigger.cpp',
   'wait_set.cpp',
   dependencies: [

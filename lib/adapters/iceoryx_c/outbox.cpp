@@ -27,9 +27,10 @@ iox_AllocationResult Outbox::loan(const ChunkShape& shape, void*& payload) noexc
     if (loans_.size() == most_loans) return AllocationResult_TOO_MANY_CHUNKS_ALLOCATED_IN_PARALLEL;
     auto loan = publisher_->loan(*bytes);
     if (!loan) return refuse_loan(loan.error(), complaints_);
-    loan->header() = {settings_.history != 0, 0, shape.lay_out(loan->data())};
+    loan->header() = {settings_.history != 0, shape.header_size != 0, 0,
+                      shape.lay_out(loan->data())};
     payload = loan->data() + loan->header().payload_offset;
-    loans_.add(payload, std::move(*loan));
+    loans_.add(payload, std::move(*loan), shape.header_size != 0);
     return AllocationResult_SUCCESS;
 }
 

@@ -75,7 +75,7 @@ public:
         }
         ChunkByte* slice = response.loan ? response.loan.data() : response.in_vain.get();
         payload = lay_out_call(shape, slice, call_header_of(request)->sequence);
-        loans_.add(payload, std::move(response));
+        loans_.add(payload, std::move(response), true);
         return AllocationResult_SUCCESS;
     }
 
