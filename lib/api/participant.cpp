@@ -96,6 +96,7 @@ Result<Endpoint<SubscriberCore>> Participant::open_latest(const Topic& topic,
     return guarded([&] {
         SubscriptionRequest request{{TopicKind::samples, topic.name()}, &type, keep_latest(1)};
         request.options.history = 1;
+        request.if_withdrawn = IfWithdrawn::all_at_offer;
         request.options.max_held = 2;  // The value, and the one that replaces it.
         return subscribe(core_, request, Merge::Rule::newest_only);
     });

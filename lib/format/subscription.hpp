@@ -44,17 +44,20 @@ private:
 /// stopped subscriber and reused: whatever that one stores on waking is ignored until it
 /// acknowledges the new state.
 ///
-///     0       8       16       24      32          40             48       56  64
-///     +-------+-------+--------+-------+-----------+--------------+--------+---+
-///     | state | start | before | after | armed_bit | acknowledged | cursor |   |
-///     +-------+-------+--------+-------+-----------+--------------+--------+---+
-///      \_______ the holder of the registry mutex _/ \__ the subscriber ___/
+///     0       8       16       24      32          40         48             56       64
+///     +-------+-------+--------+-------+-----------+----------+--------------+--------+
+///     | state | start | before | after | armed_bit | deferred | acknowledged | cursor |
+///     +-------+-------+--------+-------+-----------+----------+--------------+--------+
+///      \____________ the holder of the registry mutex _______/ \__ the subscriber ___/
 struct alignas(64) Link {
-    Atomic<u64> state;      ///< A `LinkState`. Storing it commits the four fields after it.
+    Atomic<u64> state;      ///< A `LinkState`. Storing it commits the five fields after it.
     Atomic<u64> start;      ///< The first sequence number for this subscriber.
     Atomic<u64> before;     ///< Samples offered through this link by earlier channels.
     Atomic<u64> after;      ///< The same with the last channel's, once the link is vacant.
     Atomic<u64> armed_bit;  ///< This subscriber's bit in the channel's `armed`.
+    /// 0, or the head that a withdrawn channel had when a `Latest` was linked to it. The history
+    /// before that is shown only once the channel is offered.
+    Atomic<u64> deferred;
 
     Atomic<u64> acknowledged;  ///< The state that `cursor` is about.
     Atomic<u64> cursor;        ///< The next sequence number to take.
@@ -70,8 +73,9 @@ FLOE_OFFSET(Link, start, 8);
 FLOE_OFFSET(Link, before, 16);
 FLOE_OFFSET(Link, after, 24);
 FLOE_OFFSET(Link, armed_bit, 32);
-FLOE_OFFSET(Link, acknowledged, 40);
-FLOE_OFFSET(Link, cursor, 48);
+FLOE_OFFSET(Link, deferred, 40);
+FLOE_OFFSET(Link, acknowledged, 48);
+FLOE_OFFSET(Link, cursor, 56);
 FLOE_SIZE(Link, 64);
 
 /// As many closed channels as open ones may have samples for one subscriber.

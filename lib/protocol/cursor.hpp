@@ -13,6 +13,7 @@ struct LinkView {
     u64 start = 0;
     u64 offered = 0;  ///< Samples that earlier channels offered through the link.
     u64 armed_bit = 0;
+    u64 deferred = 0;
 
     /// False if the link changed meanwhile, which the subscriber will be told of.
     bool read(const Link& link) noexcept {
@@ -21,6 +22,7 @@ struct LinkView {
         start = link.start.load(acquire);
         offered = (state.kind() == LinkKind::vacant ? link.after : link.before).load(acquire);
         armed_bit = link.armed_bit.load(acquire);
+        deferred = link.deferred.load(acquire);
         return link.state.load(acquire) == state.bits();
     }
 };

@@ -54,9 +54,10 @@ bool add_backlink(const Tables& tables, const Channel& channel, u32 index,
     return true;
 }
 
-u64 starting_point(const Channel& channel, u32 history) noexcept {
+u64 starting_point(const Channel& channel, u32 history, IfWithdrawn rule) noexcept {
     // A closed channel keeps no history, and a survey that sees it closed acts on that at once.
-    const bool open = channel.row->tenancy.load().is_open() && channel->endpoint.is_offered();
+    const bool open = channel.row->tenancy.load().is_open() &&
+                      (rule == IfWithdrawn::all_at_offer || channel->endpoint.is_offered());
     const u32 back = open ? std::min(history, channel->history.load(relaxed)) : 0;
     return std::max(excess(channel->head.load(acquire), back), channel->first.load(relaxed));
 }
@@ -79,7 +80,7 @@ u32 next_backlink(const Tables& tables, const Channel& channel) noexcept {
 }
 
 bool link_up(const Tables& tables, const Channel& channel, const Subscription& subscription,
-             LinkKind kind, u32 history) noexcept {
+             LinkKind kind, u32 history, IfWithdrawn rule) noexcept {
     const u32 index = next_link(tables, subscription);
     Link* link = add_link(tables, subscription, index);
     if (link == nullptr) return false;
@@ -95,7 +96,9 @@ bool link_up(const Tables& tables, const Channel& channel, const Subscription& s
     const Backlink backlink(subscription.index, subscription.tenancy.generation(), index);
     if (!add_backlink(tables, channel, back, backlink)) return false;
     link->armed_bit.store(u64{1} << back % 64, release);
-    const u64 earliest = starting_point(channel, history);
+    const bool defers = rule == IfWithdrawn::all_at_offer && !channel->endpoint.is_offered();
+    link->deferred.store(defers ? channel->head.load(acquire) : 0, release);
+    const u64 earliest = starting_point(channel, history, rule);
     link->start.store(earliest, release);
     link->state.store(state.bits(), release);
     channel->changes.fetch_add(1, release);  // Pairs with `Writer::adapt`.
@@ -105,7 +108,7 @@ bool link_up(const Tables& tables, const Channel& channel, const Subscription& s
     // still in this call, and a later publisher has published nothing.
     fence(Fence::attach);
     // Never lower, as it would be after an `offer`: a survey may have relied on the first.
-    link->start.store(std::max(earliest, starting_point(channel, history)), release);
+    link->start.store(std::max(earliest, starting_point(channel, history, rule)), release);
     notify(tables, subscription);
     wake(channel->room);  // For a publisher that waits for subscribers.
     return true;

@@ -29,6 +29,12 @@ inline bool is_refusal(LinkState state, const Channel& channel) noexcept {
     return state.kind() != LinkKind::attached && state.generation() == channel.tenancy.generation();
 }
 
+/// Whether all that the channel has for a link is history that waits for an offer.
+inline bool awaits_offer(const Channel& channel, u64 deferred) noexcept {
+    return deferred != 0 && !channel->endpoint.is_offered() &&
+           channel->head.load(acquire) == deferred;
+}
+
 /// A set of channels that may have others in it too.
 constexpr u64 channel_bit(u32 channel) noexcept {
     return u64{1} << channel % 64;
@@ -49,7 +55,8 @@ inline bool has_unread(const Tables& tables, const Subscription& subscription,
         }
         if ((ignored & channel_bit(channel.index)) != 0) return false;
         const u64 head = channel->head.load(acquire);
-        return head > std::max(link.position(state), channel->tail.load(acquire));
+        return head > std::max(link.position(state), channel->tail.load(acquire)) &&
+               !awaits_offer(channel, link.deferred.load(acquire));
     });
 }
 
@@ -79,6 +86,7 @@ inline Arrivals count_arrivals(const Tables& tables, const Subscription& subscri
         if (is_refusal(view.state, channel)) {
             arrivals.refused = std::max(arrivals.refused, channel->endpoint.id.load(acquire));
         } else if (view.state.kind() == LinkKind::attached &&
+                   !awaits_offer(channel, view.deferred) &&
                    link.state.load(acquire) == view.state.bits()) {
             arrivals.count += excess(head, view.start);
         }

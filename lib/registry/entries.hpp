@@ -10,6 +10,7 @@
 
 #include "floe/options.hpp"
 #include "protocol/description.hpp"
+#include "protocol/links.hpp"
 #include "registry/cleanup.hpp"
 #include "registry/registration.hpp"
 
@@ -39,6 +40,7 @@ struct SubscriptionRequest {
     SubscriberOptions options{};
     const SampleType* sent_type = nullptr;  ///< For a server or a client.
     bool offered = true;
+    IfWithdrawn if_withdrawn = IfWithdrawn::nothing;
 };
 
 /// The entries at an address that are not vacant.

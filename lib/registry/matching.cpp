@@ -153,7 +153,8 @@ Result<Subscription> open_subscription(const EndpointContext& context,
     const u32 wanted = request.options.history;
     const u32 history = delivery.lossless ? wanted : std::min(wanted, delivery.depth);
     for (const Channel& channel : channels) {
-        if (!link_up(tables, channel, *subscription, LinkKind::attached, history)) {
+        if (!link_up(tables, channel, *subscription, LinkKind::attached, history,
+                     request.if_withdrawn)) {
             close(registry, *subscription, Phase::closed);
             return registry.corruption("a channel's links");
         }

@@ -1,6 +1,7 @@
 // Events, latest values, deadlines, timestamps, and what a publisher may refuse.
 
 #include "support/domain.hpp"
+#include "support/sleeper.hpp"
 
 namespace floe::test {
 namespace {
@@ -155,6 +156,47 @@ TEST_CASE("a withdrawn publisher is not counted, publishes nothing and gives no 
     out.offer();
     must(out.publish(2));
     CHECK(take_all(late) == range(2, 3));
+}
+
+TEST_CASE("a Latest that starts while a publisher is withdrawn gets its value at the offer") {
+    const TestDomain domain;
+    const auto self = domain.join();
+    const auto kept = with_history(1);
+    auto older = must(self.publisher<Large>("t", kept));
+    std::optional out = must(self.publisher<Large>("t", kept));
+    must(older.publish(1));
+    must(out->publish(2));
+    out->withdraw();
+    auto latest = must(self.latest<Large>("t"));
+    auto set = must(self.wait_set());
+    must(set.attach(latest, 0, GENERATE(Report::while_ready, Report::on_arrival)));
+    CHECK(set.wait(0s));
+    CHECK(must(latest.get()) == 1);
+    expect_error(set.wait(0s), Errc::timed_out);
+
+    SECTION("and wakes up for it") {
+        const Sleeper sleeper([&] { return set.wait(forever); });
+        out->offer();
+        CHECK(sleeper.succeeds());
+        CHECK(must(latest.get()) == 2);
+    }
+    SECTION("unless a newer one has come") {
+        must(older.publish(3));
+        out->offer();
+        CHECK(must(latest.get()) == 3);
+    }
+    SECTION("or what was published before the next withdrawal") {
+        out->offer();
+        must(out->publish(3));
+        out->withdraw();
+        CHECK(must(latest.get()) == 3);
+    }
+    SECTION("and never, if it closes first") {
+        out.reset();
+        expect_error(set.wait(0s), Errc::timed_out);
+        CHECK(must(latest.get()) == 1);
+        CHECK(chunks_used(self) == 1);
+    }
 }
 
 TEST_CASE("a subscriber can ignore its own participant, in either start order") {

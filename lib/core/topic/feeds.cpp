@@ -47,7 +47,12 @@ void Feeds::reread() noexcept {
         if (!feed->readable || feed->drained || active_.size() == active_.capacity()) continue;
         feed->closed = !is_open(*feed);
         feed->withdrawn = !feed->channel->endpoint.is_offered();
-        active_.push_back(feed.get());
+        if (!awaits_offer(feed->channel, feed->link.deferred)) {
+            active_.push_back(feed.get());
+        } else if (feed->closed) {
+            feed->cursor.pass(excess(feed->link.deferred, feed->cursor.position()));
+            feed->drained = true;
+        }
     }
     std::sort(active_.begin(), active_.end(),
               [](const Feed* a, const Feed* b) { return a->publisher < b->publisher; });
