@@ -56,7 +56,11 @@ private:
 
 /// The start of a stretch of the heap that nothing uses.
 struct FreeRun {
-    BlockCell next;  ///< The next such stretch.
+    /// They are listed by length, so that a search for a ring does not pass every small gap: list
+    /// `n` has those of 2^n granules or more that are too short for the next list.
+    static constexpr u32 lists = 16;
+
+    BlockCell next;  ///< The next in its list.
 };
 FLOE_OFFSET(FreeRun, next, 0);
 FLOE_SIZE(FreeRun, 8);

@@ -71,6 +71,8 @@ FLOE_SIZE(Fingerprint, 64);
 ///     256  +------------------------------------------------+
 ///          | config_bytes, the sizes of the tables          |  read at every lookup
 ///     384  +------------------------------------------------+
+///          | free_runs                                      |  written as endpoints are made
+///     512  +------------------------------------------------+
 struct alignas(granule) RegistryHeader {
     Fingerprint fingerprint;
     /// Stays 0. On `linux` the heartbeat threads sleep at this futex, and when one of them dies the
@@ -84,11 +86,10 @@ struct alignas(granule) RegistryHeader {
     /// 1 once a participant of another PID namespace than the creator's has wanted the mutex. By
     /// that participant.
     Atomic<u32> has_foreigners;
-    // The holder of the mutex writes the next five.
+    // The holder of the mutex writes the next four.
     Atomic<u32> last_channel;       ///< The entry last taken, where the next search starts.
     Atomic<u32> last_subscription;  ///< The same for subscriptions.
     Atomic<u64> heap_bytes;         ///< How much of the heap has memory.
-    BlockCell free_runs;            ///< The first `FreeRun`.
     Atomic<u64> allowance;          ///< Bytes until the next collection. 0 after a refusal.
 
     alignas(granule) Atomic<u32> config_bytes;  ///< Of the encoded config. By the creator.
@@ -97,6 +98,9 @@ struct alignas(granule) RegistryHeader {
     /// The same for the two tables, whose entries below it have memory. By the holder of the mutex.
     Atomic<u32> channels_used;
     Atomic<u32> subscriptions_used;
+
+    /// The first `FreeRun` of each list. By the holder of the mutex.
+    alignas(granule) BlockCell free_runs[FreeRun::lists];
 };
 FLOE_OFFSET(RegistryHeader, fingerprint, 0);
 FLOE_OFFSET(RegistryHeader, exit_bell, 64);
@@ -107,13 +111,13 @@ FLOE_OFFSET(RegistryHeader, has_foreigners, 200);
 FLOE_OFFSET(RegistryHeader, last_channel, 204);
 FLOE_OFFSET(RegistryHeader, last_subscription, 208);
 FLOE_OFFSET(RegistryHeader, heap_bytes, 216);
-FLOE_OFFSET(RegistryHeader, free_runs, 224);
-FLOE_OFFSET(RegistryHeader, allowance, 232);
+FLOE_OFFSET(RegistryHeader, allowance, 224);
 FLOE_OFFSET(RegistryHeader, config_bytes, 256);
 FLOE_OFFSET(RegistryHeader, participants_used, 260);
 FLOE_OFFSET(RegistryHeader, channels_used, 264);
 FLOE_OFFSET(RegistryHeader, subscriptions_used, 268);
-FLOE_SIZE(RegistryHeader, 384);
+FLOE_OFFSET(RegistryHeader, free_runs, 384);
+FLOE_SIZE(RegistryHeader, 512);
 
 /// The part of a participant's entry that every heartbeat reads.
 ///

@@ -1,5 +1,6 @@
 #include "registry/allocation.hpp"
 
+#include <string>
 #include <vector>
 
 #include "base/text.hpp"
@@ -11,21 +12,37 @@
 namespace floe::detail {
 namespace {
 
-/// Cuts `bytes` off the end of the first free run that has them.
+u32 list_for(u64 bytes) noexcept {
+    const auto log = static_cast<u32>(63 - __builtin_clzll(bytes / granule | 1));
+    return std::min(log, FreeRun::lists - 1);
+}
+
+/// Does nothing if `run` is no block.
+void add_free(const Registry& registry, Block run) noexcept {
+    auto* start = registry.tables().heap.find<FreeRun>(run);
+    if (start == nullptr) return;
+    BlockCell& list = registry.header().free_runs[list_for(run.bytes())];
+    start->next.store(list.load());
+    list.store(run);
+}
+
+/// Cuts `bytes` off the end of one of the shortest free runs that have them.
 Block take_free(const Registry& registry, u64 bytes) noexcept {
-    const Heap& heap = registry.tables().heap;
-    BlockCell* cell = &registry.header().free_runs;
-    // Bounded, since a stray write could make a loop of them.
-    for (u64 left = registry.heap_bytes() / granule; left != 0; --left) {
-        const Block run = cell->load();
-        auto* start = heap.find<FreeRun>(run);
-        if (start == nullptr) break;
-        if (run.bytes() >= bytes) {
-            const u64 rest = (run.bytes() - bytes) / granule * granule;
-            cell->store(rest != 0 ? Block(run.offset(), rest) : start->next.load());
-            return {run.offset() + rest, bytes};
+    for (u32 list = list_for(bytes); list < FreeRun::lists; ++list) {
+        BlockCell* cell = &registry.header().free_runs[list];
+        // Bounded, since a stray write could make a loop of them.
+        for (u64 left = registry.heap_bytes() / granule; left != 0; --left) {
+            const Block run = cell->load();
+            auto* start = registry.tables().heap.find<FreeRun>(run);
+            if (start == nullptr) break;
+            if (run.bytes() >= bytes) {
+                const u64 rest = (run.bytes() - bytes) / granule * granule;
+                cell->store(start->next.load());
+                add_free(registry, Block(run.offset(), rest));
+                return {run.offset() + rest, bytes};
+            }
+            cell = &start->next;
         }
-        cell = &start->next;
     }
     return {};
 }
@@ -43,19 +60,17 @@ Result<void> grow_heap(const Registry& registry, u64 bytes) {
                             "raise [limits] registry_mib"));
     }
     FLOE_TRY(registry.commit_heap(start, end));
-    RegistryHeader& header = registry.header();
-    header.heap_bytes.store(end, relaxed);
-    const Block run(start, end - start);
-    auto* first = registry.tables().heap.find<FreeRun>(run);
-    if (first == nullptr) return registry.corruption("the heap");
-    first->next.store(header.free_runs.load());
-    header.free_runs.store(run);
+    registry.header().heap_bytes.store(end, relaxed);
+    add_free(registry, Block(start, end - start));
     return {};
 }
 
-/// The blocks that are in use.
+/// Which granules of the heap are in use.
 class Roots {
 public:
+    explicit Roots(u64 heap_bytes)
+        : marks_(static_cast<std::size_t>(heap_bytes / granule), unused) {}
+
     void add(const Channel& channel) {
         add(channel->endpoint);
         for (const BlockCell& page : channel->backlinks.pages) add(page);
@@ -72,16 +87,27 @@ public:
         if (subscription->endpoint.topic_kind() == TopicKind::responses) add(service.awaited);
     }
 
-    /// From the heap's end to its start.
-    const std::vector<Block>& descending() {
-        std::sort(blocks_.begin(), blocks_.end(),
-                  [](Block a, Block b) { return a.end() > b.end(); });
-        return blocks_;
+    /// What lies between them, in order.
+    std::vector<Block> gaps() const {
+        std::vector<Block> found;
+        for (std::size_t start = marks_.find(unused); start != std::string::npos;) {
+            const std::size_t end = std::min(marks_.find(used, start), marks_.size());
+            found.emplace_back(u64{start} * granule, u64{end - start} * granule);
+            start = marks_.find(unused, end);
+        }
+        return found;
     }
 
 private:
+    static constexpr char unused = 0;
+    static constexpr char used = 1;
+
     void add(const BlockCell& cell) {
-        if (const Block block = cell.load()) blocks_.push_back(block);
+        const Block block = cell.load();
+        if (!block) return;
+        const u64 start = block.offset() / granule;
+        const u64 end = std::min<u64>(block.end() / granule, marks_.size());
+        if (start < end) std::fill(marks_.data() + start, marks_.data() + end, used);
     }
     void add(const EndpointRecord& endpoint) {
         add(endpoint.topic);
@@ -89,29 +115,18 @@ private:
         add(endpoint.attributes);
     }
 
-    std::vector<Block> blocks_;
+    std::string marks_;  ///< One for each granule.
 };
 
-/// Makes a free run of each gap between the blocks, and returns the bytes of all.
-u64 free_gaps(const Registry& registry, const std::vector<Block>& descending) noexcept {
-    BlockCell& free_runs = registry.header().free_runs;
-    free_runs.store({});
-    u64 end = registry.heap_bytes();
-    u64 freed = 0;
-    const auto free_from = [&](u64 start) {
-        const Block run(start, excess(end, start));
-        auto* first = registry.tables().heap.find<FreeRun>(run);
-        if (first == nullptr) return;
-        first->next.store(free_runs.load());
-        free_runs.store(run);
-        freed += run.bytes();
-    };
-    for (const Block block : descending) {
-        free_from(block.end());
-        end = std::min(end, block.offset());
+/// Makes these the only free runs, the first at the front of its list, and returns their bytes.
+u64 set_free(const Registry& registry, const std::vector<Block>& gaps) noexcept {
+    for (BlockCell& list : registry.header().free_runs) list.store({});
+    u64 bytes = 0;
+    for (auto gap = gaps.rbegin(); gap != gaps.rend(); ++gap) {
+        add_free(registry, *gap);
+        bytes += gap->bytes();
     }
-    free_from(0);
-    return freed;
+    return bytes;
 }
 
 }  // namespace
@@ -167,7 +182,7 @@ bool has_run_out(const Registry& registry) noexcept {
 
 void collect(const Registry& registry) {
     const Tables& tables = registry.tables();
-    Roots roots;
+    Roots roots(registry.heap_bytes());
     tables.subscriptions.for_each([&](Subscription one) {
         if (one.tenancy.is_closed()) vacate(registry, one);
         if (!one.tenancy.is_vacant()) roots.add(one, registry.service_of(one));
@@ -178,7 +193,7 @@ void collect(const Registry& registry) {
             return vacate(registry, one);
         roots.add(one);
     });
-    const u64 used = excess(registry.heap_bytes(), free_gaps(registry, roots.descending()));
+    const u64 used = excess(registry.heap_bytes(), set_free(registry, roots.gaps()));
     // A collection reads every entry, so a large domain has them less often.
     constexpr u64 least_allowance = 32 << 10;
     registry.header().allowance.store(std::max(used / 16, least_allowance), relaxed);
