@@ -6,7 +6,7 @@
 namespace floe::detail {
 namespace {
 
-bool is_unreported(const HeartbeatEntry& entry) noexcept {
+[[gnu::always_inline]] inline bool is_unreported(const HeartbeatEntry& entry) noexcept {
     return entry.tenancy.load().is_open() && entry.thread.load(relaxed) == 0;
 }
 

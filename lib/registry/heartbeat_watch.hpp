@@ -9,7 +9,7 @@
 namespace floe::detail {
 
 /// Whether the participant's thread has died, or the clean-up after it has begun and not ended.
-inline bool is_suspect(const HeartbeatEntry& entry) noexcept {
+[[gnu::always_inline]] inline bool is_suspect(const HeartbeatEntry& entry) noexcept {
     const Tenancy tenancy = entry.tenancy.load();
     const bool has_lost_thread = entry.thread.load(relaxed) == HeartbeatEntry::thread_has_died;
     return tenancy.is_open() ? has_lost_thread : !tenancy.is_closed();
@@ -37,7 +37,7 @@ public:
             const bool was_silent = last.silent;
             news = news || tenancy != last.tenancy;
             if (tenancy != last.tenancy || beats != last.beats) {
-                last = {tenancy, beats, now, now, tenancy == last.tenancy, false};
+                last = {tenancy, now, now, beats, tenancy == last.tenancy, false};
             }
             last.silent = now - last.changed > missed_beats * period;
             news = news || (tenancy.is_open() && last.silent != was_silent);
@@ -67,9 +67,9 @@ private:
 
     struct Reading {
         Tenancy tenancy;
-        u32 beats = 0;
         Deadline changed;
         Deadline reported;
+        u32 beats = 0;
         bool moved = false;
         bool silent = false;
     };
