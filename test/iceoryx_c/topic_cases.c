@@ -45,6 +45,22 @@ static void a_chunk_has_its_user_header_and_alignment(void) {
     iox_pub_deinit(pub);
 }
 
+static void an_empty_payload_has_an_address_of_its_own(void) {
+    start();
+    iox_pub_t pub = make_pub("e", NULL);
+    for (uint32_t size = 128; size <= 4096; size *= 2) {
+        void* empty = NULL;
+        void* next = NULL;
+        CHECK(iox_pub_loan_aligned_chunk_with_user_header(pub, &empty, 0, 8, size - 8, 8) ==
+              AllocationResult_SUCCESS);
+        CHECK(iox_pub_loan_chunk(pub, &next, size) == AllocationResult_SUCCESS);
+        CHECK(iox_chunk_header_to_user_header(iox_chunk_header_from_user_payload(next)) == NULL);
+        iox_pub_release_chunk(pub, next);
+        iox_pub_release_chunk(pub, empty);
+    }
+    iox_pub_deinit(pub);
+}
+
 static void a_loan_may_have_exactly_the_size_of_the_largest_pool(void) {
     start();
     iox_pub_t pub = make_pub("e", NULL);
@@ -286,6 +302,7 @@ static void a_blocking_subscriber_skips_a_publisher_that_will_not_wait(void) {
 
 const struct Case topic_cases[] = {
     CASE(a_chunk_has_its_user_header_and_alignment),
+    CASE(an_empty_payload_has_an_address_of_its_own),
     CASE(a_loan_may_have_exactly_the_size_of_the_largest_pool),
     CASE(chunks_of_several_publishers_come_in_the_order_of_their_publishing),
     CASE(loans_are_checked_and_limited),

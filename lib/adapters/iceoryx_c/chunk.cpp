@@ -42,7 +42,8 @@ std::optional<std::size_t> ChunkShape::bytes() const noexcept {
         return std::nullopt;
     }
     const std::uint32_t given = std::clamp(payload_alignment, 1U, slice_alignment);
-    std::uint64_t size = round_up(least_offset(header_size), given) + payload_size;
+    // An empty payload at a chunk's end would have the address of the next chunk's.
+    std::uint64_t size = round_up(least_offset(header_size), given) + std::max(payload_size, 1U);
     if (payload_alignment > slice_alignment) {
         // A copy of the slice might need other padding, so it must be too long to be copied.
         size = std::max<std::uint64_t>(size + payload_alignment - given, max_copied_size + 1);

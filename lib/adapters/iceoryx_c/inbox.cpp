@@ -81,7 +81,8 @@ iox_ChunkReceiveResult Inbox::take(const void*& payload) noexcept {
         return result;
     }
     payload = chunk.payload;
-    const bool with_user_header = !chunk.sample || chunk.sample.header().has_user_header != 0;
+    const bool with_user_header = !chunk.sample || (chunk.sample.header().has_user_header != 0 &&
+                                                    payload != chunk.sample.data());
     held_.add(payload, std::move(chunk), with_user_header);
     return ChunkReceiveResult_SUCCESS;
 }

@@ -1,24 +1,16 @@
 #include "user_header.hpp"
 
-#include <algorithm>
 #include <cstdint>
-#include <vector>
-
-#include "mutex.hpp"
 
 namespace floe::iox {
 namespace {
 
-struct List {
-    Mutex mutex;
-    std::vector<const void*> payloads;  ///< Once for each handle that has it.
+/// Places are reused and never freed, so there are as many as there were notes at one time.
+struct Place {
+    std::atomic<const void*> payload;
+    Place* next;
 };
-
-/// Never destroyed, since threads may still use chunks during `exit`.
-List& list() noexcept {
-    static List& one = *new List;
-    return one;
-}
+std::atomic<Place*> first_place{nullptr};
 
 bool starts_cache_line(const void* payload) noexcept {
     return reinterpret_cast<std::uintptr_t>(payload) % 64 == 0;
@@ -28,22 +20,26 @@ bool starts_cache_line(const void* payload) noexcept {
 
 UserHeaderNote note_user_header(const void* payload) noexcept {
     if (!starts_cache_line(payload)) return nullptr;
-    const Lock lock(list().mutex);
-    list().payloads.push_back(payload);
-    return UserHeaderNote(payload);
-}
-
-void Unlist::operator()(const void* payload) const noexcept {
-    const Lock lock(list().mutex);
-    std::vector<const void*>& payloads = list().payloads;
-    payloads.erase(std::find(payloads.begin(), payloads.end(), payload));
+    for (Place* place = first_place; place != nullptr; place = place->next) {
+        const void* none = nullptr;
+        if (place->payload == none && place->payload.compare_exchange_strong(none, payload)) {
+            return UserHeaderNote(&place->payload);
+        }
+    }
+    auto place = std::make_unique<Place>();
+    place->payload = payload;
+    while (!first_place.compare_exchange_weak(place->next, place.get())) {
+    }
+    return UserHeaderNote(&place.release()->payload);
 }
 
 bool has_user_header(const void* payload) noexcept {
+    if (payload == nullptr) return false;
     if (!starts_cache_line(payload)) return true;
-    const Lock lock(list().mutex);
-    const std::vector<const void*>& payloads = list().payloads;
-    return std::find(payloads.begin(), payloads.end(), payload) != payloads.end();
+    for (const Place* place = first_place; place != nullptr; place = place->next) {
+        if (place->payload == payload) return true;
+    }
+    return false;
 }
 
 }  // namespace floe::iox
