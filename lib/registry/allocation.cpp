@@ -51,7 +51,7 @@ Block take_free(const Registry& registry, u64 bytes) noexcept {
 Result<void> grow_heap(const Registry& registry, u64 bytes) {
     constexpr u64 step = 16 << 10;
     const u64 start = registry.heap_bytes();
-    const u64 end = std::min(align_up(start + bytes, step), registry.heap_capacity());
+    const u64 end = std::min(start + std::max(bytes, step), registry.heap_capacity());
     if (start + bytes > end) {
         return Error(Errc::limit_reached,
                      concat("no room for an endpoint: those of domain '", registry.domain(),
