@@ -55,8 +55,8 @@ struct alignas(64) Link {
     Atomic<u64> before;     ///< Samples offered through this link by earlier channels.
     Atomic<u64> after;      ///< The same with the last channel's, once the link is vacant.
     Atomic<u64> armed_bit;  ///< This subscriber's bit in the channel's `armed`.
-    /// 0, or the head that a withdrawn channel had when a `Latest` was linked to it. The history
-    /// before that is shown only once the channel is offered.
+    /// 0, or for a `Latest` that was linked to a withdrawn channel: that one's `withdrawn`. It gets
+    /// nothing until that has changed.
     Atomic<u64> deferred;
 
     Atomic<u64> acknowledged;  ///< The state that `cursor` is about.

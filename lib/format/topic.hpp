@@ -57,12 +57,13 @@ struct EndpointRecord {
     /// As `encode_types` gives them: what it carries, and for a server or a client what it sends in
     /// return. None if it accepts any type. A topic's endpoints share one block where they can.
     BlockCell types;
-    BlockCell attributes;   ///< The user's bytes, which only discovery reads.
-    Atomic<u32> kind;       ///< A `TopicKind`.
-    Atomic<u32> withdrawn;  ///< 1 while it is not offered. By its owner.
+    BlockCell attributes;  ///< The user's bytes, which only discovery reads.
+    Atomic<u32> kind;      ///< A `TopicKind`.
+    /// Rises at each offer and withdrawal, and is odd while it is withdrawn. By its owner.
+    Atomic<u32> withdrawn;
 
     TopicKind topic_kind() const noexcept { return static_cast<TopicKind>(kind.load(acquire)); }
-    bool is_offered() const noexcept { return withdrawn.load(acquire) == 0; }
+    bool is_offered() const noexcept { return withdrawn.load(acquire) % 2 == 0; }
 };
 FLOE_OFFSET(EndpointRecord, id, 0);
 FLOE_OFFSET(EndpointRecord, participant, 8);

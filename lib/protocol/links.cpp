@@ -96,8 +96,9 @@ bool link_up(const Tables& tables, const Channel& channel, const Subscription& s
     const Backlink backlink(subscription.index, subscription.tenancy.generation(), index);
     if (!add_backlink(tables, channel, back, backlink)) return false;
     link->armed_bit.store(u64{1} << back % 64, release);
-    const bool defers = rule == IfWithdrawn::all_at_offer && !channel->endpoint.is_offered();
-    link->deferred.store(defers ? channel->head.load(acquire) : 0, release);
+    const u32 withdrawn = channel->endpoint.withdrawn.load(acquire);
+    const bool defers = rule == IfWithdrawn::all_at_offer && withdrawn % 2 != 0;
+    link->deferred.store(defers ? withdrawn : 0, release);
     const u64 earliest = starting_point(channel, history, rule);
     link->start.store(earliest, release);
     link->state.store(state.bits(), release);

@@ -31,6 +31,8 @@ public:
 
     Rule rule() const noexcept { return rule_; }
 
+    bool has_seen_later(u64 ticket) const noexcept { return ticket < highest_seen_; }
+
     void begin() noexcept {
         seen_before_ = highest_seen_;
         chosen_ = nullptr;

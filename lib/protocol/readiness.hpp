@@ -29,12 +29,6 @@ inline bool is_refusal(LinkState state, const Channel& channel) noexcept {
     return state.kind() != LinkKind::attached && state.generation() == channel.tenancy.generation();
 }
 
-/// Whether all that the channel has for a link is history that waits for an offer.
-inline bool awaits_offer(const Channel& channel, u64 deferred) noexcept {
-    return deferred != 0 && !channel->endpoint.is_offered() &&
-           channel->head.load(acquire) == deferred;
-}
-
 /// A set of channels that may have others in it too.
 constexpr u64 channel_bit(u32 channel) noexcept {
     return u64{1} << channel % 64;

@@ -104,6 +104,11 @@ struct Heap {
     }
 };
 
+/// Whether the channel's history is kept back from a link with that `deferred`.
+inline bool awaits_offer(const Channel& channel, u64 deferred) noexcept {
+    return deferred != 0 && channel->endpoint.withdrawn.load(acquire) == deferred;
+}
+
 /// One subscriber of one channel.
 struct Reader {
     Subscription subscription;

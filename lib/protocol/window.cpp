@@ -26,6 +26,10 @@ Survey survey_from(const Tables& tables, const Channel& channel, u64 head, u64 s
     result.needed = result.spared;
     tables.for_each_reader(channel, [&](const Reader& reader) {
         if (!reader.subscription.tenancy.is_open()) return;
+        // A closed channel is never offered again.
+        if (!channel.tenancy.is_open() &&
+            awaits_offer(channel, reader.link->deferred.load(acquire)))
+            return;
         const u64 position = reader.position();
         result.hindmost = std::min(result.hindmost, position);
         const u32 depth = std::min(reader.subscription->depth.load(relaxed), max_depth);

@@ -66,8 +66,8 @@ struct Victim {
     Channel channel;
     u64 sequence = 0;
     Candidate chunk;
-    u64 backlog = 0;
-    bool is_superseded = false;  ///< Whether its topic has a newer sample.
+    u64 backlog = 0;             ///< It, and the channel's samples after it.
+    bool is_superseded = false;  ///< Whether its topic keeps a newer sample.
 };
 
 bool has_later_sibling(const Tables& tables, const Channel& channel) noexcept {
@@ -76,12 +76,13 @@ bool has_later_sibling(const Tables& tables, const Channel& channel) noexcept {
     tables.channels.for_each_labelled(channel.row->label.load(relaxed), [&](const Channel& other) {
         found = found || (other->endpoint.topic.load() == topic &&
                           other->head.load(relaxed) != other->first.load(relaxed) &&
-                          last_sent(tables, channel) < last_sent(tables, other));
+                          last_sent(tables, channel) < last_sent(tables, other) &&
+                          !survey(tables, other).is_drained());
     });
     return found;
 }
 
-/// Whether `one` is to be evicted rather than `other`, which may be none.
+/// Whether `one` is to be evicted rather than `other`.
 bool goes_first(const Tables& tables, const Victim& one, const Victim& other) noexcept {
     if (one.backlog != other.backlog) return one.backlog > other.backlog;
     if (one.is_superseded != other.is_superseded) return one.is_superseded;
@@ -179,12 +180,13 @@ bool evict(const Tables& tables, u32 segment, const Pool& pool, FreeChunks& free
         const Survey found = survey(tables, channel);
         const u64 tail = raise_tail(channel, found.needed);
         const u64 bound = std::min(found.spared, found.head - (channel.tenancy.is_open() ? 1 : 0));
-        Victim victim{channel, 0, {}, excess(found.head, tail)};
-        if (tail >= bound || victim.backlog < std::max<u64>(best.backlog, 1)) return;
+        Victim victim{channel, 0, {}};
+        if (excess(found.head, tail) < best.backlog ||
+            !find_victim(tables, pool, tail, bound, victim))
+            return;
+        victim.backlog = excess(found.head, victim.sequence);
         victim.is_superseded = victim.backlog > 1 || has_later_sibling(tables, channel);
-        if (goes_first(tables, victim, best) && find_victim(tables, pool, tail, bound, victim)) {
-            best = victim;
-        }
+        if (best.backlog == 0 || goes_first(tables, victim, best)) best = victim;
     });
     if (best.backlog == 0) return false;
     raise_tail(best.channel, best.sequence + 1);

@@ -73,7 +73,8 @@ void close(const Registry& registry, const Occupant<Entry>& endpoint, Phase phas
 
 template <class Entry>
 void set_offered(const Registry& registry, const Occupant<Entry>& endpoint, bool offered) noexcept {
-    endpoint->endpoint.withdrawn.store(offered ? 0 : 1, release);
+    if (endpoint->endpoint.is_offered() != offered)
+        endpoint->endpoint.withdrawn.fetch_add(1, release);
     announce(registry.tables());
     wake_peers(registry, endpoint);
 }

@@ -228,4 +228,39 @@ TEST_CASE(
     for (auto& reader : readers) CHECK(must(reader.get()) == 40);
 }
 
+TEST_CASE("a full pool spares the newest value that a reader can get, whatever lies around it") {
+    const TestDomain domain(pools({{128, 4}}));
+    const auto self = domain.join();
+    auto stale = must(self.subscriber<Large>("other", keep_latest(4)));
+    const auto press_for = [&](int chunks) {
+        for (const int value : {10, 11}) must(must(self.publisher<Large>("other")).publish(value));
+        auto out = must(self.publisher<Large>("greedy"));
+        std::vector<Loan<Large>> loans;
+        for (; chunks > 0; --chunks) loans.push_back(must(out.loan()));
+    };
+    SECTION("an older one that is held") {
+        auto in = must(self.subscriber<Large>("t", keep_latest(4)));
+        auto holder = must(self.subscriber<Large>("t", keep_latest(4)));
+        std::optional out = must(self.publisher<Large>("t"));
+        publish_range(*out, 1, 3);
+        out.reset();
+        const auto held = must(holder.take());
+        press_for(1);
+        CHECK(take_all(in) == range(1, 3));
+    }
+    SECTION("a newer one that was never offered to it") {
+        std::optional older = must(self.publisher<Large>("t", with_history(1)));
+        std::optional newer = must(self.publisher<Large>("t", with_history(1)));
+        must(older->publish(1));
+        must(newer->publish(2));
+        newer->withdraw();
+        auto latest = must(self.latest<Large>("t"));
+        older.reset();
+        newer.reset();
+        press_for(2);
+        CHECK(must(latest.get()) == 1);
+    }
+    CHECK(take_all(stale) == range(11, 12));
+}
+
 }  // namespace floe::test

@@ -182,14 +182,24 @@ TEST_CASE("a Latest that starts while a publisher is withdrawn gets its value at
     }
     SECTION("unless a newer one has come") {
         must(older.publish(3));
+        CHECK(must(latest.get()) == 3);
         out->offer();
+        expect_error(set.wait(0s), Errc::timed_out);
         CHECK(must(latest.get()) == 3);
     }
-    SECTION("or what was published before the next withdrawal") {
+    SECTION("and the next withdrawal takes nothing back") {
         out->offer();
-        must(out->publish(3));
         out->withdraw();
-        CHECK(must(latest.get()) == 3);
+        CHECK(set.wait(0s));
+        CHECK(must(latest.get()) == 2);
+    }
+    SECTION("or hides what others publish") {
+        out->offer();
+        CHECK(set.wait(0s));
+        CHECK(must(latest.get()) == 2);
+        out->withdraw();
+        must(older.publish(3));
+        CHECK(set.wait(0s));
     }
     SECTION("and never, if it closes first") {
         out.reset();

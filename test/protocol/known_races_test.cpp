@@ -253,6 +253,24 @@ TEST_CASE("a subscriber that arrives as a topic is offered again starts at no re
     CHECK(late.succeeds());
 }
 
+TEST_CASE("a Latest has the value of a publisher that is listed, and has stopped in its offer") {
+    SKIP_UNLESS_TRACING();
+    const QuietDomain domain(pools({{128, 4}}));
+    Victim offering([&](const Script& script) {
+        auto out = domain.join().publisher<Large>("t", with_history(1)).value();
+        out.publish(1).value();
+        out.withdraw();
+        script.operation([&] { out.offer(); });
+    });
+    const auto self = domain.join();
+    auto latest = must(self.latest<Large>("t"));
+    expect_error(latest.get(), Errc::empty);
+    offering.step_until([&] { return must(self.endpoints("t")).size() == 2; });
+    CHECK(must(latest.get()) == 1);
+    offering.resume();
+    CHECK(offering.succeeds());
+}
+
 TEST_CASE("a batch that resumes after its drained channel was reused reads nothing of the heir") {
     SKIP_UNLESS_TRACING();
     Config config = pools({{128, 16}});

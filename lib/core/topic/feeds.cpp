@@ -47,12 +47,7 @@ void Feeds::reread() noexcept {
         if (!feed->readable || feed->drained || active_.size() == active_.capacity()) continue;
         feed->closed = !is_open(*feed);
         feed->withdrawn = !feed->channel->endpoint.is_offered();
-        if (!awaits_offer(feed->channel, feed->link.deferred)) {
-            active_.push_back(feed.get());
-        } else if (feed->closed) {
-            feed->cursor.pass(excess(feed->link.deferred, feed->cursor.position()));
-            feed->drained = true;
-        }
+        active_.push_back(feed.get());
     }
     std::sort(active_.begin(), active_.end(),
               [](const Feed* a, const Feed* b) { return a->publisher < b->publisher; });
@@ -129,7 +124,8 @@ bool Feeds::is_open(const Feed& feed) const noexcept {
 void Feeds::forget_drained() noexcept {
     for (Feed* feed : active_) {
         u64 ticket = 0;
-        feed->drained = feed->closed && feed->cursor.peek(ticket) == Cursor::Sight::nothing;
+        feed->drained = feed->closed && (feed->is_deferred() ||
+                                         feed->cursor.peek(ticket) == Cursor::Sight::nothing);
     }
     const auto is_drained = [](const Feed* feed) { return feed->drained; };
     active_.erase(std::remove_if(active_.begin(), active_.end(), is_drained), active_.end());
@@ -146,6 +142,7 @@ bool Feeds::find_next(bool is_first_look, Feed*& next) noexcept {
     skips_old_ = skips_old_ || is_first_look || merge_.rule() == Merge::Rule::newest_only;
     bool has_drained = false;
     for (Feed* feed : active_) {
+        if (feed->is_deferred()) continue;
         u64 ticket = 0;
         Cursor::Sight sight = feed->cursor.peek(ticket);
         if (sight == Cursor::Sight::stale ||
@@ -163,8 +160,20 @@ bool Feeds::find_next(bool is_first_look, Feed*& next) noexcept {
         has_drained = has_drained || (sight == Cursor::Sight::nothing && feed->closed);
     }
     skips_old_ = false;
+    if (merge_.rule() == Merge::Rule::newest_only) pass_outdated();
     if (has_drained) forget_drained();
     return merge_.end() || (sole_ != nullptr && !is_outdated());
+}
+
+/// Or the offer would report a `Latest` as ready, for a value that is older than its own.
+void Feeds::pass_outdated() noexcept {
+    for (Feed* feed : active_) {
+        u64 ticket = 0;
+        if (feed->is_deferred() && feed->cursor.peek(ticket) == Cursor::Sight::sample &&
+            merge_.has_seen_later(ticket)) {
+            feed->cursor.pass();
+        }
+    }
 }
 
 Cursor::Recovery Feeds::recover(Feed& feed) noexcept {

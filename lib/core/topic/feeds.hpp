@@ -33,6 +33,8 @@ struct Feed {
     std::optional<Error> problem;  ///< Why it gives nothing.
     bool reported = false;
 
+    bool is_deferred() const noexcept { return awaits_offer(channel, link.deferred); }
+
     u64 size_of(Content content) const noexcept {
         return fixed_size != 0 ? fixed_size : content.size();
     }
@@ -96,6 +98,7 @@ private:
     Cursor::Recovery recover(Feed& feed) noexcept;
     bool is_open(const Feed& feed) const noexcept;
     void forget_drained() noexcept;
+    void pass_outdated() noexcept;
 
     Subscription subscription_;
     u32 changes_ = 0;
