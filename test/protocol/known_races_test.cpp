@@ -265,7 +265,7 @@ TEST_CASE("a Latest has the value of a publisher that is listed, and has stopped
     const auto self = domain.join();
     auto latest = must(self.latest<Large>("t"));
     expect_error(latest.get(), Errc::empty);
-    offering.step_until([&] { return must(self.endpoints("t")).size() == 2; });
+    offering.step_until([&] { return must(self.find("t")).size() == 2; });
     CHECK(must(latest.get()) == 1);
     offering.resume();
     CHECK(offering.succeeds());
