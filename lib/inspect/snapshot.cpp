@@ -140,8 +140,7 @@ private:
         std::vector<RefusalInfo> refusals;
         any_link(tables_, subscription,
                  [&](Link& /*link*/, LinkState state, const Channel& channel) {
-                     if (!channel.tenancy.is_open() ||
-                         channel.tenancy.generation() != state.generation()) {
+                     if (!channel.tenancy.is_open() || !is_about(state, channel)) {
                          return false;
                      }
                      const auto add = [&](Reason reason) {

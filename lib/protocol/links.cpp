@@ -18,7 +18,7 @@ bool try_vacate(const Tables& tables, Link& link) noexcept {
     const LinkState state(link.state.load(relaxed));
     if (state.kind() == LinkKind::vacant) return true;
     const Channel channel = tables.channels[state.channel()];
-    const bool current = channel && channel.tenancy.generation() == state.generation();
+    const bool current = channel && is_about(state, channel);
     if (current && channel.tenancy.is_open()) return false;
     if (!current || state.kind() != LinkKind::attached) {
         vacate(link, state, 0);

@@ -41,8 +41,8 @@ public:
     /// True if it is the choice so far. Of equal tickets the first stays.
     bool offer(Cursor& cursor, u64 ticket) noexcept {
         if (rule_ == Rule::newest_only) {
-            if (Cursor* older = ticket < highest_seen_ ? &cursor : chosen_) older->pass();
-            if (ticket < highest_seen_) return false;
+            if (Cursor* older = has_seen_later(ticket) ? &cursor : chosen_) older->pass();
+            if (has_seen_later(ticket)) return false;
         }
         highest_seen_ = std::max(highest_seen_, ticket);
         if (rule_ == Rule::oldest_first && chosen_ != nullptr && ticket >= ticket_) return false;

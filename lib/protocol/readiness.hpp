@@ -26,7 +26,7 @@ bool any_link(const Tables& tables, const Subscription& subscription, Visit visi
 
 /// Whether the link says why its subscriber gets nothing from a channel that can still be asked.
 inline bool is_refusal(LinkState state, const Channel& channel) noexcept {
-    return state.kind() != LinkKind::attached && state.generation() == channel.tenancy.generation();
+    return state.kind() != LinkKind::attached && is_about(state, channel);
 }
 
 /// A set of channels that may have others in it too.

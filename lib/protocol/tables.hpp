@@ -104,6 +104,11 @@ struct Heap {
     }
 };
 
+/// Whether a link is about the tenant that its channel had at the lookup, and no earlier one.
+inline bool is_about(LinkState state, const Channel& channel) noexcept {
+    return state.generation() == channel.tenancy.generation();
+}
+
 /// Whether the channel's history is kept back from a link with that `deferred`.
 inline bool awaits_offer(const Channel& channel, u64 deferred) noexcept {
     return deferred != 0 && channel->endpoint.withdrawn.load(acquire) == deferred;
@@ -165,15 +170,19 @@ struct Tables {
         }
     }
 
-    /// Visits the other open channels of the same topic.
+    /// Visits the other channels of the same topic, closed ones too.
     template <class Visit>
     void for_each_sibling(const Channel& channel, Visit visit) const {
         const Block topic = channel->endpoint.topic.load();
         channels.for_each_labelled(channel.row->label.load(relaxed), [&](const Channel& other) {
-            if (other.index != channel.index && other.tenancy.is_open() &&
-                other->endpoint.topic.load() == topic) {
-                visit(other);
-            }
+            if (other.index != channel.index && other->endpoint.topic.load() == topic) visit(other);
+        });
+    }
+
+    template <class Visit>
+    void for_each_open_sibling(const Channel& channel, Visit visit) const {
+        for_each_sibling(channel, [&](const Channel& other) {
+            if (other.tenancy.is_open()) visit(other);
         });
     }
 };

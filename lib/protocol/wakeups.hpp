@@ -79,7 +79,7 @@ inline void notify(const Tables& tables, const Subscription& subscription) noexc
 /// opener has done this, it must not publish.
 inline void tell_siblings(const Tables& tables, const Channel& channel) noexcept {
     if (channel->has(Trait::unordered)) return;
-    tables.for_each_sibling(channel, [](const Channel& other) {
+    tables.for_each_open_sibling(channel, [](const Channel& other) {
         other->changes.fetch_add(1, release);  // Pairs with `Writer::adapt`.
     });
 }

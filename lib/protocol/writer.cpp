@@ -52,7 +52,8 @@ void Writer::adapt() noexcept {
     }
     if (channel_->has(Trait::unordered)) return;
     is_alone_ = true;
-    tables_->for_each_sibling(channel_, [this](const Channel& /*other*/) { is_alone_ = false; });
+    tables_->for_each_open_sibling(channel_,
+                                   [this](const Channel& /*other*/) { is_alone_ = false; });
     // A channel that is alone keeps this one ticket, which comes after all of those that closed.
     ticket_ = next_ticket();
 }

@@ -71,11 +71,9 @@ struct Victim {
 };
 
 bool has_later_sibling(const Tables& tables, const Channel& channel) noexcept {
-    const Block topic = channel->endpoint.topic.load();
     bool found = false;
-    tables.channels.for_each_labelled(channel.row->label.load(relaxed), [&](const Channel& other) {
-        found = found || (other->endpoint.topic.load() == topic &&
-                          other->head.load(relaxed) != other->first.load(relaxed) &&
+    tables.for_each_sibling(channel, [&](const Channel& other) {
+        found = found || (other->head.load(relaxed) != other->first.load(relaxed) &&
                           last_sent(tables, channel) < last_sent(tables, other) &&
                           !survey(tables, other).is_drained());
     });

@@ -22,7 +22,7 @@ std::vector<Unread> unread_of(const Tables& tables, const Subscription& subscrip
     std::vector<Unread> found;
     any_link(tables, subscription, [&](Link& link, LinkState state, const Channel& channel) {
         if (state.kind() == LinkKind::attached && !channel.tenancy.is_open() &&
-            state.generation() == channel.tenancy.generation() &&
+            is_about(state, channel) &&
             std::max(link.position(state), channel->tail.load(acquire)) <
                 channel->head.load(acquire)) {
             found.push_back({channel, {subscription, &link, state}});

@@ -33,8 +33,7 @@ void end_session(const Registry& registry, const Channel& channel, LinkState sta
         const Subscription client = tables.subscriptions[service.client.load(acquire)];
         if (client) notify(tables, client);
     } else if (kind == TopicKind::responses && channel.tenancy.is_open() &&
-               channel.tenancy.generation() == state.generation() &&
-               service.lease.revoke(state.generation())) {
+               is_about(state, channel) && service.lease.revoke(state.generation())) {
         close_responses(channel);
     }
 }

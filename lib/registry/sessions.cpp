@@ -58,12 +58,11 @@ Result<void> check_clients(const EndpointContext& context, const Address& addres
                            const Subscription& server) {
     const u32 most = context.registry().limits().publishers_per_topic;
     u32 count = 0;
-    any_link(
-        context.tables(), server, [&](Link& /*link*/, LinkState state, const Channel& channel) {
-            if (channel.tenancy.is_open() && channel.tenancy.generation() == state.generation())
-                ++count;
-            return false;
-        });
+    any_link(context.tables(), server,
+             [&](Link& /*link*/, LinkState state, const Channel& channel) {
+                 if (channel.tenancy.is_open() && is_about(state, channel)) ++count;
+                 return false;
+             });
     if (count < most) return {};
     return table_full(context.registry(), address, "that service in domain", most,
                       "publishers_per_topic");
