@@ -1,5 +1,5 @@
 # From the bottom up, each directory depends only on those before it: base, format, platform, config,
-# pool, protocol, reclaim, registry, inspect, core, api. The adapters see only the public headers.
+# pool, protocol, reclaim, registry, memory, inspect, core, api. Adapters see only public headers.
 
 subdir('config')
 error_sources = files('base/error.cpp', 'base/text.cpp')
@@ -9,9 +9,10 @@ reclaim_sources = files(
   'protocol/window.cpp',
   'protocol/writer.cpp',
   'reclaim/chunk_cache.cpp',
+  'reclaim/eviction.cpp',
   'reclaim/reach.cpp',
 )
-search_sources = files('protocol/links.cpp', 'reclaim/sweep.cpp')
+search_sources = files('protocol/links.cpp', 'reclaim/slabs.cpp', 'reclaim/sweep.cpp')
 
 # What a message passes through.
 data_path_sources = reclaim_sources + files(
@@ -50,6 +51,7 @@ control_sources = error_sources + config_sources + search_sources + files(
   'platform' / platform / 'backend.cpp',
   'platform' / platform / 'domain_locks.cpp',
   'platform' / platform / 'exit_bell.cpp',
+  'pool/mapped_pool.cpp',
   'pool/segment.cpp',
   'protocol/description.cpp',
   'registry/allocation.cpp',
@@ -58,23 +60,31 @@ control_sources = error_sources + config_sources + search_sources + files(
   'registry/death_watch.cpp',
   'registry/domain_config.cpp',
   'registry/entries.cpp',
+  'registry/growth.cpp',
   'registry/matching.cpp',
   'registry/registration.cpp',
   'registry/registry.cpp',
   'registry/registry_mutex.cpp',
+  'registry/segments.cpp',
   'registry/sessions.cpp',
+  'memory/keeper.cpp',
+  'memory/mending.cpp',
+  'memory/relief.cpp',
   'api/inspect.cpp',
   'inspect/pool_census.cpp',
   'inspect/snapshot.cpp',
   'core/participant/heartbeat.cpp',
   'core/participant/participant_core.cpp',
+  'core/participant/pool_access.cpp',
   'core/wait/descriptor.cpp',
   'core/wait/timer.cpp',
   'core/wait/trigger.cpp',
   'core/wait/waitable.cpp',
   'api/arguments.cpp',
   'core/topic/event.cpp',
+  'core/topic/chunk_search.cpp',
   'core/topic/chunk_supply.cpp',
+  'core/topic/shortage.cpp',
   'api/participant.cpp',
   'core/topic/publisher_life.cpp',
   'core/topic/publisher_waits.cpp',

@@ -23,7 +23,7 @@ struct PoolConfig {
 /// When a segment's memory is taken from the system.
 enum class Commit : std::uint8_t {
     eager,  ///< All of it at join, so a shortage shows at start and no page fault comes later.
-    lazy,   ///< Each chunk at its first use.
+    lazy,   ///< Each chunk when it is needed. On Linux, memory that is idle for 10 s goes back.
 };
 
 /// A set of pools with one set of access rights.
@@ -62,8 +62,8 @@ struct Limits {
     std::uint32_t registry_mib = 0;
 };
 
-/// Everything that the participants of a domain agree on. The creator's holds until the last one
-/// leaves.
+/// Everything that the participants of a domain agree on. Joiners may add chunks, pools and
+/// segments to the creator's. The rest holds until the last one leaves.
 struct FLOE_API Config {
     /// Past these bounds, or those of its parts, `join` and `load` fail with `bad_config`.
     static constexpr std::size_t max_segments = 100;
@@ -83,6 +83,15 @@ struct FLOE_API Config {
     /// Reads and checks a TOML file, and creates nothing. Fails with `bad_config`, which names the
     /// line. A near miss of a key is such a fault, and other unknown keys are reported to `log`.
     static Result<Config> load(const std::string& path, const Log& log = {}) noexcept;
+
+    /// The file that `join` reads for `domain` if its options give no configuration: the one that
+    /// `FLOE_CONFIG` names, else `/etc/floe/<domain>.toml` if that exists. Empty if there is none.
+    static Result<std::string> default_path(const std::string& domain) noexcept;
+
+    /// What joining with this would add to a domain that runs with `running`: segments that list
+    /// only the chunks that it lacks. Fails with `config_mismatch`, which names the first
+    /// difference that cannot be merged, or with `bad_config`.
+    Result<std::vector<SegmentConfig>> additions_to(const Config& running) const noexcept;
 };
 
 }  // namespace floe

@@ -165,7 +165,7 @@ public:
     /// handle.
     const std::string& name() const noexcept;
     const std::string& domain() const noexcept;
-    /// The configuration that the domain runs with, its segments named and its pools sorted.
+    /// The configuration that the domain runs with now, its segments named and its pools sorted.
     const Config& config() const noexcept;
 
     /// What `inspect` shows, at once: liveness is as this participant's heartbeat last saw it.

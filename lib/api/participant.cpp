@@ -193,7 +193,9 @@ const std::string& Participant::domain() const noexcept {
 }
 
 const Config& Participant::config() const noexcept {
-    return live(core_).registry().domain_config().config;
+    detail::Segments& segments = live(core_).segments();
+    if (!live(core_).fork_guard().inherited()) static_cast<void>(segments.update());
+    return segments.config().config;
 }
 
 Result<Snapshot> Participant::snapshot() const noexcept {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "floe/config.hpp"
@@ -12,8 +11,7 @@ namespace floe::detail {
 /// sizes merged. Doing it twice changes nothing. Fails with `bad_config`. It looks up no group.
 Result<Config> normalise(Config config);
 
-/// The first difference between two normalised configurations, if any, worded like
-/// "heartbeat_ms is 100 in the running domain and 50 here".
-std::optional<std::string> first_difference(const Config& running, const Config& here);
+/// The index of the segment with that name, else the number of segments.
+std::size_t find_segment(const Config& config, const std::string& name) noexcept;
 
 }  // namespace floe::detail

@@ -1,4 +1,4 @@
-config_sources = files('builtin.cpp', 'check.cpp', 'difference.cpp', 'normalise.cpp')
+config_sources = files('additions.cpp', 'builtin.cpp', 'check.cpp', 'default_path.cpp', 'normalise.cpp')
 
 # `Config::load` and what only it uses. The sources above need neither these nor toml11.
 toml_sources = files(

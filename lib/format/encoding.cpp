@@ -83,6 +83,20 @@ std::optional<DomainConfig> decode_domain_config(std::string_view bytes) {
     return domain;
 }
 
+std::string encode_credentials(const Credentials& credentials) {
+    Encoder encoder;
+    transfer_credentials(encoder, credentials);
+    return with_checksum(std::move(encoder));
+}
+
+std::optional<Credentials> decode_credentials(std::string_view bytes) {
+    auto decoder = without_checksum(bytes);
+    if (!decoder) return std::nullopt;
+    Credentials credentials;
+    transfer_credentials(*decoder, credentials);
+    return credentials;
+}
+
 std::string encode_types(const std::vector<SampleType>& types) {
     Encoder encoder;
     transfer_types(encoder, types);

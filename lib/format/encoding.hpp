@@ -1,6 +1,7 @@
 #pragma once
 
-// The values that are written once and have no fixed size: a domain's config, and types.
+// The values that are written once and have no fixed size: a domain's config, credentials and
+// types.
 //
 //     number    8 bytes
 //     text      a number of bytes, and those bytes
@@ -29,14 +30,30 @@ struct Grant {
     std::vector<gid_t> readers;
 };
 
-/// What a domain's creator fixes for its whole life. It follows the `RegistryHeader`.
+/// Who a participant was when it joined.
+struct Credentials {
+    uid_t user = 0;
+    std::vector<gid_t> groups;
+};
+
+/// One pool object. A segment has several of one size if chunks were added while the domain ran, or
+/// are too many for a `ChunkRef`.
+struct PoolEntry {
+    u32 segment = 0;
+    PoolConfig pool;
+};
+
+/// What a domain runs with. The creator's follows the `RegistryHeader`. Joiners may append to its
+/// lists, and nothing else ever changes.
 struct DomainConfig {
-    Config config;              ///< Normalised.
+    Config config;              ///< Normalised. Its pools are not stored, but summed from `pools`.
     u64 generation = 0;         ///< Random, and part of the name of every pool.
     u64 pid_namespace = 0;      ///< The creator's.
     uid_t creator = 0;          ///< Its user.
     Grant registry;             ///< Who may join.
     std::vector<Grant> grants;  ///< For each segment.
+    /// One for each `PoolRecord`. A pool's number is its place among those of its segment.
+    std::vector<PoolEntry> pools;
 };
 
 template <class Io, class Value>
@@ -66,11 +83,18 @@ void transfer_domain_config(Io& io, Value& domain) {
         io.text(segment.writer);
         io.number(segment.commit);
         io.number(segment.lock);
-        io.list(segment.pools, [&](auto& pool) {
-            io.number(pool.size);
-            io.number(pool.count);
-        });
     });
+    io.list(domain.pools, [&](auto& entry) {
+        io.number(entry.segment);
+        io.number(entry.pool.size);
+        io.number(entry.pool.count);
+    });
+}
+
+template <class Io, class Value>
+void transfer_credentials(Io& io, Value& credentials) {
+    io.number(credentials.user);
+    io.list(credentials.groups, [&](auto& group) { io.number(group); });
 }
 
 template <class Io, class Value>
@@ -92,6 +116,8 @@ void transfer_types(Io& io, Value& types) {
 /// nothing if that is wrong.
 std::string encode_domain_config(const DomainConfig& domain);
 std::optional<DomainConfig> decode_domain_config(std::string_view bytes);
+std::string encode_credentials(const Credentials& credentials);
+std::optional<Credentials> decode_credentials(std::string_view bytes);
 std::string encode_types(const std::vector<SampleType>& types);
 std::optional<std::vector<SampleType>> decode_types(std::string_view bytes);
 

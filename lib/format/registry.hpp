@@ -5,13 +5,13 @@
 //
 //     +--------------------------+
 //     | RegistryHeader           |  this file
-//     | the domain's config      |  encoding.hpp
-//     | PoolRecord[]             |  chunk.hpp            one for each pool
+//     | the creator's config     |  encoding.hpp
 //     | HeartbeatEntry[]         |  this file            one for each participant slot
 //     | ParticipantEntry[]       |  this file
 //     | Row[], twice             |  tenancy.hpp          one for each channel and subscription
 //     | tags, twice              |  the low byte of each row's label, eight to a word
 //     +--------------------------+  what follows gets its memory as it is first used
+//     | PoolRecord[]             |  chunk.hpp            one for each pool
 //     | ChannelEntry[]           |  channel.hpp          one for each publisher
 //     | SubscriptionEntry[]      |  subscription.hpp     one for each subscriber
 //     | ServiceChannel[]         |  service.hpp
@@ -32,7 +32,7 @@
 namespace floe::detail {
 
 /// Raise it with any change to this directory or to the protocol.
-inline constexpr u32 layout_version = 4;
+inline constexpr u32 layout_version = 5;
 
 /// The same in every version, so that any two can name their difference. The domain's creator
 /// writes all but `pulse`.
@@ -69,7 +69,7 @@ FLOE_SIZE(Fingerprint, 64);
 ///          | mutex                                          |
 ///     192  | next_id, where searches start, the heap        |  written as endpoints are made
 ///     256  +------------------------------------------------+
-///          | config_bytes, the sizes of the tables          |  read at every lookup
+///          | config_bytes, the tables' sizes, grown_config  |  read at every lookup
 ///     384  +------------------------------------------------+
 ///          | free_runs                                      |  written as endpoints are made
 ///     512  +------------------------------------------------+
@@ -98,6 +98,9 @@ struct alignas(granule) RegistryHeader {
     /// The same for the two tables, whose entries below it have memory. By the holder of the mutex.
     Atomic<u32> channels_used;
     Atomic<u32> subscriptions_used;
+    /// The encoded config, once pools have been added to the creator's. Each is longer than the one
+    /// before. By the holder of the mutex.
+    BlockCell grown_config;
 
     /// The first `FreeRun` of each list. By the holder of the mutex.
     alignas(granule) BlockCell free_runs[FreeRun::lists];
@@ -116,6 +119,7 @@ FLOE_OFFSET(RegistryHeader, config_bytes, 256);
 FLOE_OFFSET(RegistryHeader, participants_used, 260);
 FLOE_OFFSET(RegistryHeader, channels_used, 264);
 FLOE_OFFSET(RegistryHeader, subscriptions_used, 268);
+FLOE_OFFSET(RegistryHeader, grown_config, 272);
 FLOE_OFFSET(RegistryHeader, free_runs, 384);
 FLOE_SIZE(RegistryHeader, 512);
 
@@ -164,19 +168,15 @@ FLOE_SIZE(ParticipantEntry, 144);
 
 /// Where each part of the registry starts, in the order of the drawing above.
 struct RegistryPlan {
-    RegistryPlan(const Config& config, u64 config_bytes) noexcept {
-        const Limits& limits = config.limits;
-        u64 pool_count = 0;
-        for (const SegmentConfig& segment : config.segments) pool_count += segment.pools.size();
-
+    RegistryPlan(const Limits& limits, u64 config_bytes) noexcept {
         length = sizeof(RegistryHeader) + config_bytes;
-        pools = add(pool_count * sizeof(PoolRecord));
         heartbeats = add(limits.participants * sizeof(HeartbeatEntry));
         participants = add(limits.participants * sizeof(ParticipantEntry));
         channel_rows = add(limits.publishers * sizeof(Row));
         subscription_rows = add(limits.subscribers * sizeof(Row));
         channel_tags = add(align_up(limits.publishers, sizeof(u64)));
         subscription_tags = add(align_up(limits.subscribers, sizeof(u64)));
+        pools = add(PoolRecord::most * sizeof(PoolRecord));
         channels = add(limits.publishers * sizeof(ChannelEntry));
         subscriptions = add(limits.subscribers * sizeof(SubscriptionEntry));
         service_channels = add(limits.publishers * sizeof(ServiceChannel));
@@ -184,9 +184,9 @@ struct RegistryPlan {
         heap = add(u64{limits.registry_mib} << 20);
     }
 
-    u64 pools, heartbeats, participants;
+    u64 heartbeats, participants;
     u64 channel_rows, subscription_rows, channel_tags, subscription_tags;
-    u64 channels, subscriptions, service_channels, service_subscriptions;
+    u64 pools, channels, subscriptions, service_channels, service_subscriptions;
     u64 heap;
     u64 length;
 

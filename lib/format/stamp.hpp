@@ -5,17 +5,22 @@
 namespace floe::detail {
 
 /// What a chunk is being used for: nothing, a loan of one tenant of a channel, or one sample of a
-/// channel. Only `free` ever comes back, so a compare-and-swap from a stamp seen earlier is safe.
+/// channel. Only `free` and `cold` ever come back, and each always means the same, so a
+/// compare-and-swap from a stamp seen earlier is safe.
 ///
-///              63  62  61        46 45                                0
-///             +---+---+------------+-----------------------------------+
-///     free    | 0 | 0 |     0      |                 0                 |
-///     loan    | 0 | 1 |  channel   |     generation of the channel     |
-///     sample  | 1 | 0 |  channel   |  low bits of the sequence number  |
-///     copy    | 0 | 0 |     0      |                 1                 |
-///             +---+---+------------+-----------------------------------+
+///              63  62  61         46 45  44                            0
+///             +---+---+-------------+---+-------------------------------+
+///     free    | 0 | 0 |      0      | 0 |               0               |
+///     loan    | 0 | 1 |   channel   | 0 |   generation of the channel   |
+///     sample  | 1 | 0 |   channel   |  low bits of the sequence number  |
+///     tended  | 0 | 0 | participant | 1 | generation of the participant |
+///     cold    | 0 | 0 |      0      | 0 |          0xc01dc01d           |
+///     copy    | 0 | 0 |      0      | 0 |               1               |
+///             +---+---+-------------+---+-------------------------------+
 ///
-/// No chunk has the last. In a pin it stands for a small sample, of which its holder has a copy.
+/// `tended` and `cold` are for the chunks of a slab that is changing or lacks its memory: see
+/// reclaim/slabs.hpp. No chunk has the last. In a pin it stands for a small sample, of which its
+/// holder has a copy.
 class Stamp {
 public:
     static constexpr int number_bits = 46;
@@ -26,6 +31,10 @@ public:
 
     static constexpr Stamp free() noexcept { return Stamp(); }
     static constexpr Stamp copy() noexcept { return Stamp(1); }
+    static constexpr Stamp cold() noexcept { return Stamp(0xc01dc01d); }
+    static constexpr Stamp tended(u32 participant, u32 generation) noexcept {
+        return Stamp(tended_bit | u64{participant} << number_bits | generation);
+    }
     static constexpr Stamp loan(u32 channel, u32 generation) noexcept {
         return Stamp(loan_bit | u64{channel} << number_bits | generation);
     }
@@ -37,6 +46,11 @@ public:
     constexpr bool is_sample() const noexcept { return (bits_ & sample_bit) != 0; }
     constexpr bool is_loan() const noexcept { return bits_ >> 62 == 1; }
     constexpr u32 channel() const noexcept { return static_cast<u16>(bits_ >> number_bits); }
+    constexpr bool is_cold() const noexcept { return bits_ == cold().bits_; }
+    constexpr bool is_tended() const noexcept {
+        return bits_ >> 62 == 0 && (bits_ & tended_bit) != 0;
+    }
+    constexpr u32 participant() const noexcept { return channel(); }
     constexpr u32 generation() const noexcept { return static_cast<u32>(bits_); }
 
     /// Whether the sample's sequence is at least `from` and below `to`. A stamp keeps only the low
@@ -46,6 +60,7 @@ public:
     }
 
 private:
+    static constexpr u64 tended_bit = u64{1} << 45;
     static constexpr u64 loan_bit = u64{1} << 62;
     static constexpr u64 sample_bit = u64{1} << 63;
 

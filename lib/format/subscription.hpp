@@ -105,26 +105,10 @@ private:
     u32 bits_;
 };
 
-/// One bit for each segment.
-class SegmentSet {
-public:
-    void store(u32 segment, bool is_in) noexcept {
-        const u64 rest = words_[segment / 64].load(relaxed) & ~(u64{1} << segment % 64);
-        words_[segment / 64].store(rest | u64{is_in} << segment % 64, relaxed);
-    }
-    bool contains(u32 segment) const noexcept {
-        return segment < 128 && (words_[segment / 64].load(relaxed) >> segment % 64 & 1) != 0;
-    }
-
-private:
-    Atomic<u64> words_[2];
-};
-
 /// "The maker" is the holder of the registry mutex. It writes its fields before the entry opens.
 ///
 ///     0    +------------------------------------------------+
-///          | changes, the constants, pins                   |  read at every take
-///     64   | links                                          |
+///          | changes, the constants, pins, links            |  read at every take
 ///     128  +------------------------------------------------+
 ///          | bell                                           |  written by wakers
 ///     192  | route, lost, endpoint                          |
@@ -137,8 +121,9 @@ struct alignas(granule) SubscriptionEntry {
     Atomic<u32> depth;        ///< `Delivery::depth`. By the maker.
     Atomic<u32> lossless;     ///< `Delivery::lossless`. By the maker.
     Atomic<u32> ignores_own;  ///< `SubscriberOptions::ignore_own`. By the maker.
-    SegmentSet readable;      ///< What its process may read. By the maker.
-    SegmentSet writable;      ///< What it may write too. By the maker.
+    /// Its participant's encoded `Credentials`, from which follow its rights to any segment, even a
+    /// later one. None in a domain without groups. By the maker.
+    BlockCell credentials;
     /// One word for each sample that it may hold: that sample's `Stamp`, or 0. The maker makes the
     /// block, and the subscriber writes the words.
     BlockCell pins;
@@ -157,11 +142,10 @@ FLOE_OFFSET(SubscriptionEntry, changes, 0);
 FLOE_OFFSET(SubscriptionEntry, depth, 4);
 FLOE_OFFSET(SubscriptionEntry, lossless, 8);
 FLOE_OFFSET(SubscriptionEntry, ignores_own, 12);
-FLOE_OFFSET(SubscriptionEntry, readable, 16);
-FLOE_OFFSET(SubscriptionEntry, writable, 32);
-FLOE_OFFSET(SubscriptionEntry, pins, 48);
-FLOE_OFFSET(SubscriptionEntry, pin_count, 56);
-FLOE_OFFSET(SubscriptionEntry, links, 64);
+FLOE_OFFSET(SubscriptionEntry, credentials, 16);
+FLOE_OFFSET(SubscriptionEntry, pins, 24);
+FLOE_OFFSET(SubscriptionEntry, pin_count, 32);
+FLOE_OFFSET(SubscriptionEntry, links, 40);
 FLOE_OFFSET(SubscriptionEntry, bell, 128);
 FLOE_OFFSET(SubscriptionEntry, route, 192);
 FLOE_OFFSET(SubscriptionEntry, lost, 200);

@@ -7,11 +7,10 @@
 #include "protocol/readiness.hpp"
 #include "protocol/window.hpp"
 #include "reclaim/reach.hpp"
+#include "registry/segments.hpp"
 
 namespace floe::detail {
 namespace {
-
-using Segments = std::vector<std::unique_ptr<Segment>>;
 
 /// Where the payload of a sample of `info`'s publisher lies, and its size. None if it names a pool
 /// that the segment lacks.
@@ -97,8 +96,8 @@ private:
         info.published = excess(found.head, channel->first.load(acquire));
         if (const u32 segment = channel->segment.load(acquire);
             kind == TopicKind::samples && segment < segments_.size()) {
-            info.segment = segments_[segment]->name();
-            read_ring(registry_, channel, found.head, *segments_[segment], info);
+            info.segment = segments_[segment].name();
+            read_ring(registry_, channel, found.head, segments_[segment], info);
         }
         const std::string name = name_of(tables_.heap, endpoint);
         if (!channel.same_tenant()) return;
@@ -178,17 +177,19 @@ Snapshot take_snapshot(const Registry& registry, const std::function<Liveness(u3
                              tenancy.is_open() ? liveness(slot) : Liveness::dead};
         if (cell.load() == tenancy) snapshot.participants.push_back(std::move(info));
     }
-    snapshot.config = registry.domain_config().config;
-    Segments segments;
-    for (std::size_t index = 0; index < snapshot.config.segments.size(); ++index) {
-        segments.push_back(registry.make_segment(index));
-    }
+    Segments segments(registry);
+    static_cast<void>(
+        segments.update());  // If the additions are overwritten, the rest still helps.
+    snapshot.config = segments.config().config;
     Directory(registry, segments).move_into(snapshot);
     const PoolCensus census(registry.tables());
-    for (const auto& segment : segments) {
-        SegmentInfo& info = snapshot.segments.emplace_back(SegmentInfo{segment->name(), {}});
-        for (u32 number = 0; number < segment->pool_count(); ++number) {
-            info.pools.push_back(census.count(*segment, number));
+    for (u32 index = 0; index < segments.size(); ++index) {
+        const Segment& segment = segments[index];
+        SegmentInfo& info = snapshot.segments.emplace_back(SegmentInfo{segment.name(), {}});
+        for (u32 pool = segment.smallest(); pool != Segment::no_pool; pool = segment.after(pool)) {
+            if (info.pools.empty() || info.pools.back().size != segment.geometry(pool).size()) {
+                info.pools.push_back(census.count(segment, pool));
+            }
         }
     }
     return snapshot;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <vector>
 
 #include "base/text.hpp"
 
@@ -20,11 +19,16 @@ std::optional<gid_t> find_group(const std::string& name) {
     return look_up_group(name);
 }
 
-bool in_group(gid_t group) {
+std::vector<gid_t> own_groups() {
     std::vector<gid_t> groups(static_cast<std::size_t>(std::max(getgroups(0, nullptr), 0)));
     const int count = getgroups(static_cast<int>(groups.size()), groups.data());
     groups.resize(static_cast<std::size_t>(std::max(count, 0)));
     groups.push_back(getegid());
+    return groups;
+}
+
+bool in_group(gid_t group) {
+    const std::vector<gid_t> groups = own_groups();
     return std::find(groups.begin(), groups.end(), group) != groups.end();
 }
 

@@ -4,13 +4,15 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace floe::detail {
 
 /// The id of a group, given by name or as a number.
 std::optional<gid_t> find_group(const std::string& name);
 
-/// Whether this process runs with the rights of `group`.
+/// The groups with whose rights this process runs.
+std::vector<gid_t> own_groups();
 bool in_group(gid_t group);
 
 /// A user for a message, such as "'alice' (uid 1000)".

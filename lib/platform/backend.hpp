@@ -30,8 +30,8 @@ inline constexpr const char* libc = "bionic";
 inline constexpr const char* libc = "musl";
 #endif
 
-/// How far each built-in pool may grow, and by default the registry's heap. They take address
-/// space, of which 32 bits have little.
+/// How far each built-in pool may grow, and by default the registry's heap. They can take that much
+/// address space, of which 32 bits have little.
 #ifdef __QNX__  // Sizing an object takes all its memory at once.
 inline constexpr u64 builtin_pool_bytes = u64{32} << 20;
 inline constexpr u32 default_registry_mib = 4;
@@ -43,6 +43,16 @@ inline constexpr u32 default_registry_mib = sizeof(void*) >= 8 ? 512 : 128;
 /// Gives memory to the bytes from `from` to `to` of an object that may grow to `length`, and never
 /// shrinks it. Returns an `errno` value.
 int commit(int descriptor, u64 from, u64 to, u64 length) noexcept;
+
+/// The unit in which an object can give memory back. 0 if it cannot.
+u64 return_unit() noexcept;
+
+/// Gives back the memory of the bytes from `from` to `to`, which must be committed again before
+/// they are touched. The object keeps its size.
+void punch(int descriptor, u64 from, u64 to) noexcept;
+
+/// The bytes that the object's file system has left. Huge if it does not tell.
+u64 room(int descriptor) noexcept;
 
 /// Returns the memory of an object that cannot be unlinked.
 void discard(int descriptor, u64 size) noexcept;

@@ -19,8 +19,13 @@ namespace floe::detail {
 namespace {
 
 FileFacts from_stat(const struct stat& status) noexcept {
-    return {status.st_dev,   status.st_ino, static_cast<u64>(status.st_size),
-            status.st_nlink, status.st_uid, status.st_gid,
+    return {status.st_dev,
+            status.st_ino,
+            static_cast<u64>(status.st_size),
+            static_cast<u64>(status.st_blocks) * 512,
+            status.st_nlink,
+            status.st_uid,
+            status.st_gid,
             status.st_mode};
 }
 
@@ -87,12 +92,17 @@ Error object_error(const char* action, const std::string& name, int reason) {
                            "names, or choose another domain")};
         }
         case ENOSPC:
+            return {Errc::out_of_memory, concat(cause, "; enlarge ", backend::directory,
+                                                ", or configure smaller pools")};
         case ENOMEM:
+            return {Errc::out_of_memory,
+                    cause + (std::string_view(action) == "map"
+                                 ? "; this process is out of address space or mappings: raise its "
+                                   "limit (ulimit -v, vm.max_map_count), or use less at once"
+                                 : "; give this process more memory, or configure smaller pools")};
         case EAGAIN:
-            return {
-                Errc::out_of_memory,
-                concat(cause, "; enlarge ", backend::directory,
-                       ", raise the memory limits (ulimit -v, -l), or configure smaller pools")};
+            return {Errc::out_of_memory,
+                    cause + "; this process locks its memory, so raise that limit (ulimit -l)"};
         case EMFILE:
         case ENFILE:
             return {Errc::limit_reached,

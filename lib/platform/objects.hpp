@@ -18,6 +18,7 @@ struct FileFacts {
     u64 device;
     u64 inode;
     u64 size;
+    u64 resident;  ///< The bytes that have memory.
     u64 links;
     uid_t owner;
     gid_t group;

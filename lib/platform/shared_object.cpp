@@ -92,6 +92,38 @@ Result<void> SharedObject::map(u64 length) {
     return {};
 }
 
+void SharedObject::Unmap::operator()(std::byte* start) const noexcept {
+    munmap(start, length);
+}
+
+// Boost's regions cannot be mapped without access.
+SharedObject::Part SharedObject::reserve(u64 offset, u64 length) const noexcept {
+    const auto bytes = static_cast<std::size_t>(std::min<u64>(length, SIZE_MAX));
+    const int descriptor = file_.descriptor();
+    if (descriptor < 0) return {};
+    void* start =
+        mmap(nullptr, bytes, PROT_NONE, MAP_SHARED, descriptor, static_cast<off_t>(offset));
+    return {start != MAP_FAILED ? static_cast<std::byte*>(start) : nullptr, Unmap{bytes}};
+}
+
+bool SharedObject::expose(std::byte* start, u64 length) const noexcept {
+    return mprotect(start, static_cast<std::size_t>(length),
+                    writes_ ? PROT_READ | PROT_WRITE : PROT_READ) == 0;
+}
+
+void SharedObject::punch(u64 from, u64 to) const noexcept {
+    backend::punch(file_.descriptor(), from, to);
+}
+
+u64 SharedObject::room() const noexcept {
+    return backend::room(file_.descriptor());
+}
+
+u64 SharedObject::size_or(u64 claimed) const noexcept {
+    const auto now = file_.facts_now();
+    return now ? now->size : claimed;
+}
+
 int SharedObject::commit(u64 from, u64 to) const noexcept {
     const int descriptor = file_.descriptor();
     const auto now = descriptor >= 0 ? facts_of(descriptor) : std::nullopt;
@@ -130,10 +162,7 @@ Result<void> SharedObject::apply(const Grant& grant) const {
 }
 
 u64 SharedObject::measure() const noexcept {
-    const auto now = file_.facts_now();
-    // With neither descriptor nor name, believing shared memory is safer than overlooking a peer.
-    if (!now) return length_;
-    const u64 end = std::min(now->size, length_);
+    const u64 end = std::min(size_or(length_), length_);
     covered_.store(end, std::memory_order_relaxed);
     return end;
 }

@@ -23,6 +23,12 @@ public:
         maintain,  ///< The same for writing.
     };
 
+    struct Unmap {
+        void operator()(std::byte* start) const noexcept;
+        std::size_t length;
+    };
+    using Part = std::unique_ptr<std::byte, Unmap>;
+
     /// A new, empty object. The name must be unused.
     static Result<std::unique_ptr<SharedObject>> create(const std::string& name,
                                                         const Grant& grant);
@@ -38,6 +44,13 @@ public:
     /// On QNX less than was asked for, if the object was shorter and this process cannot size it.
     u64 mapped_length() const noexcept { return length_; }
 
+    /// For an object with holes: gives `length` bytes from `offset` an address, where they can be
+    /// touched only after `expose`. That way `mlockall` fills no hole while they are being mapped,
+    /// and later only those that are exposed. Null if it fails, and `errno` says why.
+    Part reserve(u64 offset, u64 length) const noexcept;
+    /// For the first `length` bytes of a part. False if it fails, and `errno` says why.
+    bool expose(std::byte* start, u64 length) const noexcept;
+
     /// Whether every byte below `end` is mapped and exists.
     bool covers(u64 end) const noexcept {
         return end <= covered_.load(std::memory_order_relaxed) || end <= measure();
@@ -48,6 +61,18 @@ public:
     /// The same, but if the object ends before `from` the bytes in between become a hole. They must
     /// be committed before they are touched.
     int commit_only(u64 from, u64 to) const noexcept;
+
+    /// Whether it can still be resized, and mapped in parts.
+    bool has_descriptor() const noexcept { return file_.descriptor() >= 0; }
+    /// The reverse of `commit_only`.
+    void punch(u64 from, u64 to) const noexcept;
+    /// The bytes that its file system has left. Huge if that is not known.
+    u64 room() const noexcept;
+    /// Its size now. With neither descriptor nor name, that is `claimed`: believing shared memory
+    /// is safer than overlooking a peer.
+    u64 size_or(u64 claimed) const noexcept;
+    /// The bytes of it that have memory. 0 if that is not known.
+    u64 resident() const noexcept { return file_.facts_now().value_or(FileFacts{}).resident; }
 
     /// Whether its first word is 0 or missing. An emptied object is all holes, and to read one
     /// through the mapping raises SIGBUS when the file system is full.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pool/pool.hpp"
+#include "pool/mapped_pool.hpp"
 
 namespace floe::detail {
 
@@ -8,9 +8,9 @@ namespace floe::detail {
 class PoolView {
 public:
     PoolView() noexcept = default;
-    PoolView(const Pool& pool, const Placement& placement) noexcept
-        : bodies_(pool.body(0)),
-          stride_(pool.geometry().stride()),
+    PoolView(const MappedPool& pool, const Placement& placement) noexcept
+        : extents_(pool.extents()),
+          geometry_(pool.geometry()),
           misalignment_(placement.alignment() - 1),
           payload_offset_(placement.payload_offset()),
           most_bytes_(excess(pool.geometry().size(), placement.overhead(pool.geometry()))),
@@ -19,39 +19,48 @@ public:
           pool_(&pool) {}
 
     /// Null for a view of no pool.
-    const Pool* pool() const noexcept { return pool_; }
+    const MappedPool* pool() const noexcept { return pool_; }
     /// The largest payload that fits.
     u64 most_bytes() const noexcept { return most_bytes_; }
 
-    /// Whether the chunk is in this pool and has been seen to exist.
-    bool knows(ChunkRef chunk) const noexcept { return chunk.bits() - first_ < known_; }
-    /// The same, after a new look at the pool.
-    bool learn(ChunkRef chunk) noexcept {
-        if (!pool_->has(chunk.index())) return false;
-        known_ = std::max({known_, chunk.index() + 1, pool_->issued()});
-        return knows(chunk);
+    /// Where that chunk's extent is mapped, or null. See `MappedPool::extents` for when to ask.
+    std::byte* extent_of(u32 index) const noexcept {
+        return extents_[geometry_.extent_of(index)].load(std::memory_order_seq_cst);
+    }
+    /// The same for a chunk from shared memory. Null too unless it is in this pool, and has been
+    /// seen to exist.
+    std::byte* find(ChunkRef chunk) const noexcept {
+        return chunk.bits() - first_ < known_ ? extent_of(chunk.index()) : nullptr;
+    }
+    /// Takes a new look at the pool. False if that has no such chunk.
+    bool learn(u32 index) noexcept {
+        if (!pool_->has(index)) return false;
+        known_ = std::max({known_, index + 1, pool_->issued()});
+        return true;
     }
 
     ChunkRef chunk(u32 index) const noexcept { return ChunkRef(first_ | index); }
-    std::byte* payload(u32 index) const noexcept {
-        std::byte* body = bodies_ + Geometry::body_distance(index, stride_);
+    std::byte* payload(std::byte* extent, u32 index) const noexcept {
+        std::byte* body = extent + geometry_.body_in_extent(index);
         return body + (-reinterpret_cast<std::uintptr_t>(body) & misalignment_) + payload_offset_;
     }
-    std::byte* user_header(u32 index) const noexcept {
-        return is_header_in_body_ ? payload(index) - payload_offset_
-                                  : pool_->header(index).user_header;
+    std::byte* user_header(std::byte* extent, u32 index) const noexcept {
+        if (is_header_in_body_) return payload(extent, index) - payload_offset_;
+        if (geometry_.is_packed()) return extent + geometry_.user_header_in_extent(index);
+        return reinterpret_cast<std::byte*>(&pool_->header(index)) + Geometry::line -
+               max_free_header_size;
     }
 
 private:
-    std::byte* bodies_ = nullptr;
-    u64 stride_ = 0;
+    const MappedPool::Extent* extents_ = nullptr;
+    Geometry geometry_;
     u64 misalignment_ = 0;
     u64 payload_offset_ = 0;
     u64 most_bytes_ = 0;
     u32 first_ = 0;
     u32 known_ = 0;
     bool is_header_in_body_ = true;
-    const Pool* pool_ = nullptr;
+    const MappedPool* pool_ = nullptr;
 };
 
 }  // namespace floe::detail

@@ -3,12 +3,11 @@
 #include <array>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "floe/config.hpp"
 #include "platform/grant.hpp"
 #include "platform/mutex.hpp"
-#include "pool/pool.hpp"
+#include "pool/mapped_pool.hpp"
 
 namespace floe::detail {
 
@@ -16,40 +15,73 @@ namespace floe::detail {
 /// to need it creates and everyone else opens at first use. Thread-safe.
 class Segment {
 public:
-    /// `prefix` starts the names of its objects, and `records` has one entry for each pool. They
-    /// lie beside `registry`.
-    Segment(const SegmentConfig& config, std::string prefix, Grant grant, uid_t creator,
-            Rights rights, PoolRecord* records, const SharedObject& registry);
-    ~Segment();
+    static constexpr u32 no_pool = ChunkRef::most_pools;
+
+    struct Access {
+        Grant grant;
+        uid_t creator;  ///< The domain's.
+        Rights rights;  ///< This process's.
+        /// Whether all who may write the registry may write the segment too. Only then may its
+        /// small samples lie in rings, which are in the registry.
+        bool is_open_to_all;
+    };
+
+    /// One with no pool yet. `prefix` starts the names of its objects, which lie beside `registry`.
+    Segment(SegmentConfig config, std::string prefix, Access access, const SharedObject& registry);
+
+    /// One thread at a time may call it, while `pool_count()` is below `no_pool`.
+    void add_pool(const PoolConfig& pool, PoolRecord& record);
 
     const std::string& name() const noexcept { return config_.name; }
-    Rights rights() const noexcept { return rights_; }
-    u32 pool_count() const noexcept { return static_cast<u32>(geometries_.size()); }
-    const Geometry& geometry(u32 number) const noexcept { return geometries_[number]; }
-    PoolRecord& record(u32 number) const noexcept { return records_[number]; }
+    const Access& access() const noexcept { return access_; }
+    Rights rights() const noexcept { return access_.rights; }
+    /// Whether its pools give memory back.
+    bool shrinks() const noexcept { return page_ != 0; }
 
-    /// The smallest pool that holds the payload. `pool_count()` if none does.
+    u32 pool_count() const noexcept { return count_.load(acquire); }  // Pairs with `add_pool`.
+    const Geometry& geometry(u32 number) const noexcept { return entries_[number]->geometry; }
+    PoolRecord& record(u32 number) const noexcept { return entries_[number]->record; }
+
+    /// The pools by size, and those of one size by age. After the last comes `no_pool`.
+    u32 smallest() const noexcept { return smallest_.load(acquire); }
+    u32 after(u32 number) const noexcept { return entries_[number]->next.load(acquire); }
+    /// The next pool of the same size, or `no_pool`.
+    u32 next_alike(u32 number) const noexcept {
+        const u32 next = after(number);
+        return next != no_pool && geometry(next).size() == geometry(number).size() ? next : no_pool;
+    }
+
+    /// The first pool that holds the payload, or `no_pool`.
     u32 choose_pool(const Placement& placement, u64 payload) const noexcept {
-        u32 number = 0;
-        while (number < pool_count() && !placement.fits(geometry(number), payload)) ++number;
+        u32 number = smallest();
+        while (number != no_pool && !placement.fits(geometry(number), payload))
+            number = after(number);
         return number;
     }
 
+    /// The pool if this process has it mapped, else null.
+    const MappedPool* mapped(u32 number) const noexcept {
+        return entries_[number]->mapped.load(acquire);  // Pairs with `map`.
+    }
     /// The pool, mapped. If nobody has made it yet and this process may not write, fails with
     /// `corrupted`, since then nothing can refer to it. Once it is mapped this takes no lock.
-    Result<const Pool*> pool(u32 number) {
-        if (const Pool* known = pools_[number].load(acquire)) return known;  // Pairs with `map`.
+    Result<const MappedPool*> pool(u32 number) noexcept {
+        if (const MappedPool* known = mapped(number)) return known;
         return map(number);
     }
 
-    /// The pool, mapped read-only for the caller alone, whoever owns it.
+    /// The pool's headers, mapped read-only for the caller alone, whoever owns them.
     Result<std::unique_ptr<Pool>> inspect(u32 number) const;
 
     /// The path of the pool's object. Empty if nobody has made it yet.
     std::string path(u32 number) const;
 
-    /// Commits and maps all of an eager segment, as far as this process's rights go.
-    Result<void> prepare();
+    /// Commits and maps an eager segment's pools from number `from` on, as far as this process's
+    /// rights go.
+    Result<void> prepare(u32 from = 0) noexcept;
+    /// Maps the eager pools that others have committed. It tries each only once: a failure shows at
+    /// the loan or take that it concerns.
+    void map_committed() noexcept;
 
     /// Whether an object that this process has mapped has lost its name.
     bool was_unlinked() const;
@@ -58,25 +90,36 @@ public:
     Error refusal(const char* action, Rights needed) const;
 
 private:
+    struct Entry {
+        Entry(const Geometry& shape, PoolRecord& shared) noexcept
+            : geometry(shape), record(shared) {}
+        ~Entry() { delete mapped.load(relaxed); }
+
+        Geometry geometry;
+        PoolRecord& record;
+        std::atomic<const MappedPool*> mapped{nullptr};
+        std::atomic<u32> next{no_pool};
+        std::atomic<bool> was_tried{false};  ///< By `map_committed`.
+    };
+
     std::string object_name(u64 token) const;
-    Result<const Pool*> map(u32 number);
-    Result<std::unique_ptr<Pool>> open_as_member(u32 number) const;
+    Result<const MappedPool*> map(u32 number) noexcept;
+    Result<std::unique_ptr<MappedPool>> open_as_member(u32 number) const;
     Result<void> create(u32 number) const;
-    Result<std::unique_ptr<Pool>> open(u32 number, SharedObject::Mode mode) const;
+    Result<Pool::Parts> open(u32 number, SharedObject::Mode mode) const;
     Result<void> commit_all(const Pool& pool) const;
     Error out_of_reach(u32 number, const std::string& cause) const;
 
-    const SegmentConfig& config_;
+    SegmentConfig config_;  ///< Without its pools.
     std::string prefix_;
-    Grant grant_;
-    uid_t creator_;
+    Access access_;
     uid_t user_;  ///< When this process joined.
-    Rights rights_;
-    PoolRecord* records_;
+    u64 page_;    ///< As a `Geometry` takes it.
     const SharedObject& registry_;
-    std::vector<Geometry> geometries_;
     Mutex mutex_;  ///< For mapping a pool.
-    std::array<std::atomic<const Pool*>, SegmentConfig::max_pools> pools_{};  ///< It owns them.
+    std::atomic<u32> count_{0};
+    std::atomic<u32> smallest_{no_pool};
+    std::array<std::unique_ptr<Entry>, ChunkRef::most_pools> entries_;
 };
 
 }  // namespace floe::detail

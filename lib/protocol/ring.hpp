@@ -60,6 +60,11 @@ public:
         return Content(slot.content.load(relaxed));
     }
 
+    /// Only a hint, which the chunk's stamp confirms.
+    ChunkRef chunk_of(u64 sequence) const noexcept {
+        return content_of(sequence).value_or(Content(0)).chunk();
+    }
+
     /// Empties every slot. Nobody else may be using the ring yet.
     void clear() const noexcept;
     /// Maps its pages into this process.

@@ -2,6 +2,8 @@
 
 #include <cerrno>
 
+#include "reclaim/slabs.hpp"
+
 namespace floe::detail {
 namespace {
 
@@ -15,44 +17,68 @@ u32 batch_for(const Geometry& pool, u32 subscribers) noexcept {
 
 }  // namespace
 
-ChunkCache::ChunkCache(const Tables& tables, const Pool& pool) noexcept
-    : tables_(tables), pool_(pool), batch_(batch_for(pool.geometry(), 0)) {}
+ChunkCache::ChunkCache(const Tables& tables, const Pool& pool, Stamp tender) noexcept
+    : tables_(tables), pool_(pool), batch_(batch_for(pool.geometry(), 0)), tender_(tender) {}
 
 void ChunkCache::reclaim(Writer& writer) noexcept {
-    if (sent_count_ == 0) return;
+    if (sent_begin_ == sent_end_) return;
     const Survey found = writer.refresh();
     if (const u32 count = tables_.backlink_count(writer.channel()); count != subscribers_) {
         batch_ = batch_for(pool_.geometry(), subscribers_ = count);
     }
-    const auto end = sent_.begin() + static_cast<std::ptrdiff_t>(sent_count_);
-    const auto passed = std::find_if(sent_.begin(), end, [&](const Candidate& chunk) {
+    Candidate* const begin = sent_.data() + sent_begin_;
+    Candidate* const end = sent_.data() + sent_end_;
+    Candidate* const passed = std::find_if(begin, end, [&](const Candidate& chunk) {
         return chunk.stamp.within(found.needed, writer.head());
     });
-    if (passed != sent_.begin()) {
+    if (passed != begin) {
         // Subscribers read the tail at every take, so it stays put while they keep up.
         if (found.overtakes()) {
             raise_tail(writer.channel(), found.needed);
             retire();
         }
-        mark_pinned(tables_, writer.channel(), sent_.data(),
-                    static_cast<std::size_t>(passed - sent_.begin()));
-        auto kept = sent_.begin();
-        for (auto chunk = sent_.begin(); chunk != passed; ++chunk) {
+        mark_pinned(tables_, writer.channel(), begin, static_cast<std::size_t>(passed - begin));
+        Candidate* kept = begin;
+        for (const Candidate* chunk = begin; chunk != passed; ++chunk) {
             if (chunk->pinned) {
                 *kept++ = {chunk->stamp, chunk->index};
             } else {
                 ready_.push_back(*chunk);
             }
         }
-        sent_count_ = static_cast<std::size_t>(std::copy(passed, end, kept) - sent_.begin());
+        if (kept != passed) forget_sent(std::copy_backward(begin, kept, passed));
     }
+    // The rest of `ready_` is left from a burst. Unused, it grows idle and is given back.
+    const std::size_t enough = (is_batching() ? 2 * batch_ : 1) + (sent_end_ - sent_begin_) / 4;
+    due_ = pool_.geometry().shrinks() ? commits_ + enough : ~u64{0};
+}
+
+/// Moves the rest down only once as many have gone, so that a long backlog costs nothing.
+void ChunkCache::forget_sent(const Candidate* up_to) noexcept {
+    sent_begin_ = static_cast<std::size_t>(up_to - sent_.data());
+    const std::size_t left = sent_end_ - sent_begin_;
+    if (left > sent_begin_) return;
+    std::copy_n(up_to, left, sent_.data());
+    sent_begin_ = 0;
+    sent_end_ = left;
 }
 
 void ChunkCache::top_up(u32 spare) noexcept {
+    const bool shrinks = pool_.geometry().shrinks();
+    if (shrinks) pace_.note(commits_, subscribers_);
+    if (!is_batching()) {
+        // One more, so that each loan finds a chunk ready. If that is ever given back, loans are so
+        // rare that it would be again.
+        if (spare != 0 && !std::exchange(has_had_spare_, true) && ready_.size() == 1) expand();
+        return;
+    }
     if (ready_.size() >= batch_ / 2 + spare) return;
     if (top_up_pause_ != 0) {
         --top_up_pause_;
-    } else if (gather(Reach::orphans) || (shortage_ == 0 && grow())) {
+        return;
+    }
+    if (shrinks) pace_.measure(commits_, subscribers_);  // It may have been silent for long.
+    if (!is_batching() || expand() || (!shrinks && gather_orphans(short_sweep))) {
         top_up_failures_ = 0;
     } else {
         top_up_failures_ = std::min(top_up_failures_ + 1, 20U);
@@ -60,37 +86,42 @@ void ChunkCache::top_up(u32 spare) noexcept {
     }
 }
 
-bool ChunkCache::gather(Reach reach) noexcept {
-    return add(sweep(tables_, pool_, reach, std::min(batch_, FreeChunks::capacity)));
+u32 ChunkCache::step() const noexcept {
+    const std::size_t wanted = is_batching() ? batch_ : 1 + (sent_end_ - sent_begin_) / 8;
+    return static_cast<u32>(std::min<std::size_t>({wanted, batch_, FreeChunks::capacity}));
 }
 
-bool ChunkCache::grow() noexcept {
-    return grow_by(std::min(batch_, FreeChunks::capacity)) ||
-           (shortage_ != 0 && batch_ > 1 && grow_by(1));
+bool ChunkCache::gather(u32 most) noexcept {
+    return add(sweep(tables_, pool_, Reach::anything, step(), most));
 }
 
-bool ChunkCache::grow_by(u32 chunks) noexcept {
-    const Geometry& geometry = pool_.geometry();
-    const u32 from = pool_.issued();
-    const u32 to = std::min(from + chunks, geometry.count());
-    shortage_ = from == to ? 0 : pool_.grow(from, to);
-    shortfall_ = geometry.extent(to) - geometry.extent(from);
-    if (from == to || shortage_ != 0 || !pool_.has(to - 1)) return false;
+bool ChunkCache::gather_orphans(u32 most) noexcept {
+    return add(sweep(tables_, pool_, Reach::orphans, step(), most));
+}
 
+// A pool that shrinks gets new memory only if a look at all of it has lately found no orphan, or
+// they would pile up wherever short sweeps miss them. Each such look pays for a share of growth.
+bool ChunkCache::expand() noexcept {
+    Atomic<u32>& credit = pool_.record().credit;
+    const bool is_thorough = pool_.geometry().shrinks() && credit.load(relaxed) == 0;
+    shortage_ = 0;
+    if (!pool_.geometry().shrinks() && pool_.issued() == pool_.geometry().count()) return false;
+    if (gather_orphans(is_thorough ? ~0U : short_sweep)) return true;
+    if (is_thorough) credit.store(1 + pool_.issued() / 16, relaxed);
     FreeChunks fresh;
-    for (u32 index = to; index-- > from;) fresh.chunks[fresh.count++] = {Stamp::free(), index};
+    shortage_ = warm(pool_, tender_, step(), fresh);
     return add(fresh);
 }
 
 bool ChunkCache::add(const FreeChunks& freed) noexcept {
     if (freed.count == 0) return false;
     const std::size_t known =
-        ready_.size() + sent_count_ + max_handles + std::size_t{2} * FreeChunks::capacity;
+        ready_.size() + (sent_end_ - sent_begin_) + max_handles + FreeChunks::capacity;
     try {
         if (known > ready_.capacity()) ready_.reserve(2 * known);
-        if (known > sent_.size()) sent_.resize(2 * known);
+        if (2 * known > sent_.size()) sent_.resize(3 * known);
     } catch (const std::bad_alloc&) {
-        shortage_ = ENOMEM;
+        shortage_ = no_heap;
         return false;
     }
     ready_.insert(ready_.end(), freed.chunks.begin(), freed.chunks.begin() + freed.count);

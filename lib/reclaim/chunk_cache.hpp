@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "protocol/writer.hpp"
+#include "reclaim/pace.hpp"
 #include "reclaim/sweep.hpp"
 
 namespace floe::detail {
@@ -12,7 +13,11 @@ namespace floe::detail {
 /// one leaves nothing to repair.
 class ChunkCache {
 public:
-    ChunkCache(const Tables& tables, const Pool& pool) noexcept;
+    /// What `shortage` gives if it is this process's heap that is exhausted.
+    static constexpr int no_heap = -1;
+
+    /// `tender` is the stamp of the publisher's participant.
+    ChunkCache(const Tables& tables, const Pool& pool, Stamp tender) noexcept;
 
     const Pool& pool() const noexcept { return pool_; }
     bool is_empty() const noexcept { return ready_.empty(); }
@@ -41,61 +46,79 @@ public:
         // channel does not reach.
         const Stamp stamp = Stamp::sample(writer.channel().index, writer.head());
         ChunkHeader& header = pool_.header(index);
-        header.size.store(size, relaxed);
+        header.usage.store(Usage(size, 0).bits(), relaxed);
         header.stamp.store(stamp.bits(),
                            release);  // Pairs with a sweep, which then reads the head.
         writer.commit(Content({pool_.number(), index}, size), time);
         // Field by field: copying a whole one would wait for the stores to the ring.
-        Candidate& sent = sent_[sent_count_++];
+        Candidate& sent = sent_[sent_end_++];
         sent.stamp = stamp;
         sent.index = index;
         sent.pinned = false;
+        ++commits_;
     }
 
     /// Wakes the subscribers, and gets ready for the next loan.
     [[gnu::always_inline]] void hand_over(Writer& writer) noexcept {
         // Before the fence in `wake`, so that these cache misses overlap with the ring's.
-        const bool ran_out = is_empty();
-        if (ran_out) reclaim(writer);
+        const bool is_due = is_empty() || commits_ >= due_;
+        if (is_due) reclaim(writer);
         writer.wake();
         // A batch of large chunks is just one. If a chunk came back the publisher is in a steady
         // cycle, and with two ready its next loan needs no reclaim.
-        if (ran_out) top_up(is_empty() ? 0 : 2);
+        if (is_due) top_up(is_empty() ? 0 : 2);
     }
 
+    /// For a loan whose header has been dropped.
     void dropped(u32 index) noexcept { ready_.push_back({Stamp::free(), index}); }
+    void drop(u32 index) noexcept {
+        pool_.header(index).drop();
+        dropped(index);
+    }
 
     /// Makes ready the publisher's own chunks that nothing reaches any more. This is the only part
     /// of publishing that reads each subscriber.
     void reclaim(Writer& writer) noexcept;
 
-    /// After `reclaim`: looks for more unless half a batch and `spare` are ready, to keep it rare.
+    /// After `reclaim`: gets the spare chunks that keep reclaims rare. A publisher that batches
+    /// looks for more unless half a batch and `spare` are ready.
     void top_up(u32 spare) noexcept;
 
-    /// Each of these makes more chunks ready, or returns false.
-    bool gather(Reach reach) noexcept;
-    bool grow() noexcept;
+    // Each of the next three makes more chunks ready, or returns false.
+
+    /// Takes orphans, or else gives memory to more chunks.
+    bool expand() noexcept;
+    /// Takes any that nothing reaches, among `most`.
+    bool gather(u32 most = ~0U) noexcept;
     bool add(const FreeChunks& freed) noexcept;
 
-    /// Why the last `grow` failed, as an `errno` value, or 0 if the pool is just at its count.
+    /// Why the last `expand` failed, as an `errno` value, or 0 if the pool is just at its count.
     int shortage() const noexcept { return shortage_; }
-    /// The bytes that it asked for.
-    u64 shortfall() const noexcept { return shortfall_; }
 
 private:
-    bool grow_by(u32 chunks) noexcept;
+    /// Spare chunks cost nothing in a pool that does not shrink.
+    bool is_batching() const noexcept { return pace_.is_fast() || !pool_.geometry().shrinks(); }
+    /// How many chunks to look for at once.
+    u32 step() const noexcept;
+    bool gather_orphans(u32 most) noexcept;
+    void forget_sent(const Candidate* up_to) noexcept;
 
     const Tables& tables_;
     const Pool& pool_;
     std::vector<Candidate> ready_;
-    std::vector<Candidate> sent_;  ///< Oldest first, up to `sent_count_`.
-    std::size_t sent_count_ = 0;
+    std::vector<Candidate> sent_;  ///< Oldest first, from `sent_begin_` to `sent_end_`.
+    std::size_t sent_begin_ = 0;
+    std::size_t sent_end_ = 0;
+    u64 commits_ = 0;
+    u64 due_ = 0;  ///< The commit at which to reclaim even if chunks are ready.
     u32 batch_;
     u32 subscribers_ = 0;   ///< That `batch_` is for.
     u32 top_up_pause_ = 0;  ///< Reclaims left before the next try.
     u32 top_up_failures_ = 0;
     int shortage_ = 0;
-    u64 shortfall_ = 0;
+    bool has_had_spare_ = false;
+    Pace pace_;
+    Stamp tender_;
 };
 
 }  // namespace floe::detail

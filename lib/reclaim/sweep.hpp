@@ -19,21 +19,25 @@ struct FreeChunks {
 };
 
 enum class Reach {
-    orphans,   ///< Free chunks and those of closed channels, in a bounded part of the pool.
-    anything,  ///< Also those that open channels have finished with, in all of it.
+    orphans,   ///< Free chunks and those of closed channels.
+    anything,  ///< Also those that open channels have finished with.
+    unread,    ///< Also those that only `keep_latest` subscribers wait for. Not to be claimed.
 };
 
-/// Looks for up to `wanted` chunks, from where the last sweep of the pool stopped.
-FreeChunks sweep(const Tables& tables, const Pool& pool, Reach reach, u32 wanted) noexcept;
+/// How many chunks a sweep can look at without being noticed.
+inline constexpr u32 short_sweep = 256;
+
+/// Looks for up to `wanted` chunks among `most`, from where the last sweep of the pool stopped.
+FreeChunks sweep(const Tables& tables, const Pool& pool, Reach reach, u32 wanted,
+                 u32 most = ~0U) noexcept;
+
+/// Moves those of the chunks that are within `reach` to the front, and returns how many they are.
+u32 select(const Tables& tables, const Pool& pool, Reach reach, Candidate* chunks,
+           u32 count) noexcept;
 
 /// Looks for the same in the rings of a few open channels, behind their subscribers. In a large
 /// pool that is nearly full, that is far quicker than reading the headers.
-FreeChunks scan_rings(const Tables& tables, u32 segment, const Pool& pool, u32 wanted) noexcept;
-
-/// Takes the oldest unread `keep_latest` sample of this pool from the channel with the longest
-/// backlog. It spares history, what a lossless subscriber needs and each channel's newest sample,
-/// except that of a closed channel when nothing else is left. Of those, a topic's newest goes last.
-/// False if there was nothing to take.
-bool evict(const Tables& tables, u32 segment, const Pool& pool, FreeChunks& freed) noexcept;
+FreeChunks scan_rings(const Tables& tables, u32 segment, const Pool& pool, u32 wanted,
+                      u32 most_visits) noexcept;
 
 }  // namespace floe::detail

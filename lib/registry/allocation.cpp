@@ -71,6 +71,14 @@ public:
     explicit Roots(u64 heap_bytes)
         : marks_(static_cast<std::size_t>(heap_bytes / granule), unused) {}
 
+    void add(const BlockCell& cell) {
+        const Block block = cell.load();
+        if (!block) return;
+        const u64 start = block.offset() / granule;
+        const u64 end = std::min<u64>(block.end() / granule, marks_.size());
+        if (start < end) std::fill(marks_.data() + start, marks_.data() + end, used);
+    }
+
     void add(const Channel& channel) {
         add(channel->endpoint);
         for (const BlockCell& page : channel->backlinks.pages) add(page);
@@ -82,6 +90,7 @@ public:
 
     void add(const Subscription& subscription, const ServiceSubscription& service) {
         add(subscription->endpoint);
+        add(subscription->credentials);
         add(subscription->pins);
         for (const BlockCell& page : subscription->links.pages) add(page);
         if (subscription->endpoint.topic_kind() == TopicKind::responses) add(service.awaited);
@@ -102,13 +111,6 @@ private:
     static constexpr char unused = 0;
     static constexpr char used = 1;
 
-    void add(const BlockCell& cell) {
-        const Block block = cell.load();
-        if (!block) return;
-        const u64 start = block.offset() / granule;
-        const u64 end = std::min<u64>(block.end() / granule, marks_.size());
-        if (start < end) std::fill(marks_.data() + start, marks_.data() + end, used);
-    }
     void add(const EndpointRecord& endpoint) {
         add(endpoint.topic);
         add(endpoint.types);
@@ -183,6 +185,7 @@ bool has_run_out(const Registry& registry) noexcept {
 void collect(const Registry& registry) {
     const Tables& tables = registry.tables();
     Roots roots(registry.heap_bytes());
+    roots.add(registry.header().grown_config);
     tables.subscriptions.for_each([&](Subscription one) {
         if (one.tenancy.is_closed()) vacate(registry, one);
         if (!one.tenancy.is_vacant()) roots.add(one, registry.service_of(one));

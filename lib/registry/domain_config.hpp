@@ -5,7 +5,7 @@
 #include <string>
 
 #include "format/encoding.hpp"
-#include "platform/grant.hpp"
+#include "pool/segment.hpp"
 
 namespace floe::detail {
 
@@ -15,12 +15,17 @@ Result<DomainConfig> draw_up(Config config);
 /// Nothing if the bytes are not a valid one.
 std::optional<DomainConfig> read_domain_config(std::string_view bytes);
 
-bool admits_this_process(const DomainConfig& domain);
-Rights rights_to(const DomainConfig& domain, std::size_t segment);
+/// Appends a segment that has no pool yet.
+Result<void> add_segment(DomainConfig& domain, const SegmentConfig& segment);
+/// Appends to its `pools`, and leaves its `config` as it is.
+void add_pools(DomainConfig& domain, std::size_t segment, const std::vector<PoolConfig>& pools);
+/// Whether each of its pools can have a number and a record.
+bool has_room_for_pools(const DomainConfig& domain) noexcept;
 
-/// Whether all who may write the registry may write the segment too. Only then may its small
-/// samples lie in rings, which are in the registry.
-bool is_open_to_all(const DomainConfig& domain, std::size_t segment) noexcept;
+Credentials own_credentials();
+bool admits_this_process(const DomainConfig& domain);
+Rights rights_to(const Grant& grant, uid_t creator, const Credentials& who) noexcept;
+Segment::Access access_to(const DomainConfig& domain, std::size_t segment, const Credentials& who);
 
 /// For a message.
 std::string groups_that_may_join(const DomainConfig& domain);

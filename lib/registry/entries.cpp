@@ -156,10 +156,16 @@ u32 traits_of(const ChannelRequest& request) noexcept {
            bit(request.address.kind == TopicKind::responses, Trait::unordered);
 }
 
-u32 slot_capacity(const Registry& registry, TopicKind kind, const SampleType& type,
-                  u32 segment) noexcept {
+Rights rights_of(const Tables& tables, const Subscription& subscription, const Segment& segment) {
+    const Segment::Access& access = segment.access();
+    if (access.is_open_to_all) return Rights::write;
+    const auto who = decode_credentials(load_bytes(tables.heap, subscription->credentials.load()));
+    return who ? rights_to(access.grant, access.creator, *who) : Rights::none;
+}
+
+u32 slot_capacity(const Segment& segment, TopicKind kind, const SampleType& type) noexcept {
     if (kind == TopicKind::events) return event_slot_bytes - u32{sizeof(RingSlot)};
-    if (!is_open_to_all(registry.domain_config(), segment)) return 0;
+    if (!segment.access().is_open_to_all) return 0;
     return slot_bytes_for(type) - u32{sizeof(RingSlot)};
 }
 
@@ -186,7 +192,7 @@ Result<Channel> prepare_channel(const EndpointContext& context, const ChannelReq
     make_empty(channel->backlinks);
 
     const u32 capacity =
-        slot_capacity(registry, request.address.kind, request.type, request.segment);
+        slot_capacity(context.segments[request.segment], request.address.kind, request.type);
     channel->slot_bytes.store(capacity + u32{sizeof(RingSlot)}, release);
     for (BlockCell& ring : channel->rings) ring.store({});
     channel->level.store(ring_level_for(std::max(depth, options.history)), release);
@@ -220,11 +226,6 @@ Result<Subscription> prepare_subscription(const EndpointContext& context,
     subscription->pin_count.store(0, release);
     subscription->depth.store(request.delivery.depth, release);
     subscription->lossless.store(request.delivery.lossless ? 1 : 0, release);
-    for (u32 index = 0; index < context.segments.size(); ++index) {
-        const Rights rights = context.segments[index]->rights();
-        subscription->readable.store(index, rights != Rights::none);
-        subscription->writable.store(index, rights == Rights::write);
-    }
     subscription->bell.sleeping.store(Doorbell::awake, relaxed);
     subscription->ignores_own.store(request.options.ignore_own ? 1 : 0, relaxed);
     subscription->route.store(0, relaxed);
@@ -234,6 +235,12 @@ Result<Subscription> prepare_subscription(const EndpointContext& context,
     const auto pins = pin_bytes != 0 ? allocate(registry, pin_bytes) : Block();
     if (!pins) return pins.error();
     subscription->pins.store(*pins);
+    const bool has_groups = !registry.domain_config().registry.writers.empty();
+    const auto credentials = allocate_copy(
+        registry,
+        has_groups && pin_bytes != 0 ? encode_credentials(context.segments.credentials()) : "");
+    if (!credentials) return credentials.error();
+    subscription->credentials.store(*credentials);
 
     Description description{request.address, {}, request.options.attributes, request.offered};
     for (const SampleType* type : {request.type, request.sent_type}) {

@@ -13,6 +13,7 @@
 #include "protocol/links.hpp"
 #include "registry/cleanup.hpp"
 #include "registry/registration.hpp"
+#include "registry/segments.hpp"
 
 namespace floe::detail {
 
@@ -20,7 +21,7 @@ namespace floe::detail {
 struct EndpointContext {
     const Registration& registration;
     const Cleaner& cleaner;
-    const std::vector<std::unique_ptr<Segment>>& segments;
+    const Segments& segments;
 
     const Registry& registry() const noexcept { return registration.registry(); }
     const Tables& tables() const noexcept { return registration.registry().tables(); }
@@ -91,8 +92,10 @@ auto despite_the_dead(const Cleaner& cleaner, Attempt attempt) {
 u32 traits_of(const ChannelRequest& request) noexcept;
 
 /// How many bytes of a small sample the channel's ring slots hold. 0 if every sample takes a chunk.
-u32 slot_capacity(const Registry& registry, TopicKind kind, const SampleType& type,
-                  u32 segment) noexcept;
+u32 slot_capacity(const Segment& segment, TopicKind kind, const SampleType& type) noexcept;
+
+/// Those of the subscriber's participant.
+Rights rights_of(const Tables& tables, const Subscription& subscription, const Segment& segment);
 
 /// Each fills a vacant entry that has no links, and returns it with the tenancy that it is to get.
 /// A channel's ring is for `depth`.

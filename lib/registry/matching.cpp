@@ -86,9 +86,7 @@ Result<Channel> open_channel(const EndpointContext& context, const ChannelReques
     u32 depth = 0;
     for (const Subscription& one : audience) {
         const auto type = carried_type(tables.heap, one->endpoint);
-        const Rights rights = one->writable.contains(request.segment)   ? Rights::write
-                              : one->readable.contains(request.segment) ? Rights::read
-                                                                        : Rights::none;
+        const Rights rights = rights_of(tables, one, context.segments[request.segment]);
         kinds.push_back(compatibility(request.address.kind, !type || *type == request.type,
                                       one->lossless.load(relaxed) != 0, rights, traits));
         if (kinds.back() == LinkKind::attached) {
@@ -132,9 +130,9 @@ Result<Subscription> open_subscription(const EndpointContext& context,
                                carried_type(tables.heap, channel->endpoint) == *request.type;
         const LinkKind kind =
             compatibility(request.address.kind, same_type, delivery.lossless,
-                          context.segments[segment]->rights(), channel->traits.load(relaxed));
+                          context.segments[segment].rights(), channel->traits.load(relaxed));
         if (kind != LinkKind::attached) {
-            return refusal(registry, request.address.name, request.type, channel, kind);
+            return refusal(context, request.address.name, request.type, channel, kind);
         }
         channels.push_back(channel);
     }
@@ -163,20 +161,20 @@ Result<Subscription> open_subscription(const EndpointContext& context,
     return subscription;
 }
 
-Error refusal(const Registry& registry, std::string_view topic, const SampleType* type,
+Error refusal(const EndpointContext& context, std::string_view topic, const SampleType* type,
               const Channel& channel, LinkKind kind) {
+    const Registry& registry = context.registry();
     if (kind == LinkKind::wrong_type && type != nullptr) {
         return two_types(registry, topic, *type, channel);
     }
     const u32 segment = channel->segment.load(relaxed);
-    const auto& segments = registry.domain_config().config.segments;
+    const Segments& segments = context.segments;
     if (segment >= segments.size()) return registry.corruption("a channel");
     const std::string start =
         concat("topic '", topic, "' is published by ", registry.describe(channel.tenancy.owner()));
     if (kind == LinkKind::unreadable) {
         return {Errc::permission_denied,
-                concat(start, ", and ",
-                       registry.make_segment(segment)->refusal("read", Rights::read).message())};
+                concat(start, ", and ", segments[segment].refusal("read", Rights::read).message())};
     }
     if (kind == LinkKind::never_blocks) {
         return {Errc::delivery_mismatch,
@@ -186,7 +184,7 @@ Error refusal(const Registry& registry, std::string_view topic, const SampleType
     }
     if (kind != LinkKind::may_not_block) return registry.corruption("a link");
     return {Errc::permission_denied,
-            concat(start, " in segment '", segments[segment].name,
+            concat(start, " in segment '", segments[segment].name(),
                    "', which this process may only read, so it may not hold that publisher back; "
                    "subscribe with keep_latest, or have the publisher set "
                    "allow_lossless_readers")};

@@ -13,7 +13,7 @@ Result<Subscription> open_subscription(const EndpointContext& context,
                                        const SubscriptionRequest& request);
 
 /// Why a subscriber of `type` gets nothing from `channel`, for a `kind` that is a refusal.
-Error refusal(const Registry& registry, std::string_view topic, const SampleType* type,
+Error refusal(const EndpointContext& context, std::string_view topic, const SampleType* type,
               const Channel& channel, LinkKind kind);
 
 }  // namespace floe::detail

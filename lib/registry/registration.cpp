@@ -188,13 +188,21 @@ Result<void> Registration::open_running(const JoinRequest& request) {
     registry_ = std::move(*registry);
 
     if (!request.config) return {};
-    const auto difference = first_difference(running.config, *request.config);
-    if (!difference) return {};
+    Block version = registry_->header().grown_config.load();
+    const auto present = registry_->read_config(version);
+    if (!present) return present.error();
+    const auto additions = request.config->additions_to(present->config);
+    if (!additions) return mismatch(additions.error());
+    return {};
+}
+
+Error Registration::mismatch(const Error& difference) const {
+    if (difference.code() != Errc::config_mismatch) return difference;
     Cleaner(*registry_, *locks_).check_all();
-    return Error(
+    return {
         Errc::config_mismatch,
-        concat("domain '", domain_, "' runs with another configuration: ", *difference,
-               "; use the same one, or first stop its participants ", list_members(*registry_)));
+        concat("domain '", domain_, "' runs with another configuration: ", difference.message(),
+               "; use the same one, or first stop its participants ", list_members(*registry_))};
 }
 
 Result<void> Registration::create(const DomainConfig& own) {

@@ -33,7 +33,11 @@ public:
     const Registry& registry() const noexcept { return *registry_; }
     DomainLocks& locks() const noexcept { return *locks_; }
     u32 slot() const noexcept { return slot_; }
+    u32 generation() const noexcept { return tenancy_.generation(); }
     Id id() const noexcept { return id_; }
+
+    /// The whole error for one from `Config::additions_to`.
+    Error mismatch(const Error& difference) const;
 
     /// Whether newcomers can no longer find this domain.
     bool was_unlinked() const noexcept {

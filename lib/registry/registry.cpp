@@ -2,18 +2,20 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <utility>
 
 #include "base/guarded.hpp"
 #include "base/text.hpp"
 #include "platform/backend.hpp"
 #include "platform/doorbell.hpp"
 #include "platform/robust_mutex.hpp"
+#include "protocol/description.hpp"
 
 namespace floe::detail {
 namespace {
 
 constexpr u32 word_bits = 8 * sizeof(void*);
-constexpr u32 max_config_bytes = 1 << 16;
+constexpr u32 max_config_bytes = 1 << 17;
 
 std::string describe_build(u32 version, const std::string& libc, u32 bits,
                            const std::string& platform) {
@@ -91,15 +93,16 @@ Result<std::unique_ptr<Registry>> Registry::create(const std::string& domain,
                                                    std::unique_ptr<SharedObject> object,
                                                    DomainConfig domain_config) {
     const std::string encoded = encode_domain_config(domain_config);
-    const RegistryPlan plan(domain_config.config, encoded.size());
+    const RegistryPlan plan(domain_config.config.limits, encoded.size());
     FLOE_TRY(object->map(plan.length));
     // The second makes it reach to the heap, so that every entry is at least within the object.
-    int refused = object->commit_only(0, plan.channels);
+    const u64 bytes = plan.pools + domain_config.pools.size() * sizeof(PoolRecord);
+    int refused = object->commit_only(0, bytes);
     if (refused == 0) refused = object->commit_only(plan.heap - 1, plan.heap);
-    if (refused != 0) return no_room(object->name(), plan.channels, refused);
+    if (refused != 0) return no_room(object->name(), bytes, refused);
     // It may be another user's leftover.
     if (object->facts().size != 0) {
-        std::memset(object->data(), 0, static_cast<std::size_t>(plan.channels));
+        std::memset(object->data(), 0, static_cast<std::size_t>(bytes));
     }
 
     std::unique_ptr<Registry> registry(
@@ -141,7 +144,7 @@ Result<std::unique_ptr<Registry>> Registry::open(const std::string& domain,
         read_domain_config(std::string(reinterpret_cast<const char*>(&header + 1), bytes));
     if (!domain_config) return corruption_in(domain, "the configuration");
 
-    const RegistryPlan plan(domain_config->config, bytes);
+    const RegistryPlan plan(domain_config->config.limits, bytes);
     FLOE_TRY(object->map(plan.length));
     if (!object->covers(plan.heap)) return corruption_in(domain, "the tables");
     return std::unique_ptr<Registry>(
@@ -169,16 +172,27 @@ std::string Registry::describe(u32 slot) const {
     return concat(quote(entry.name.load()), " (pid ", entry.pid.load(relaxed), ")");
 }
 
-std::unique_ptr<Segment> Registry::make_segment(std::size_t index) const {
-    const auto& segments = domain_config_.config.segments;
-    auto* records = at<PoolRecord>(plan_.pools);
-    for (std::size_t earlier = 0; earlier < index; ++earlier) {
-        records += segments[earlier].pools.size();
+Result<DomainConfig> Registry::read_config(Block& version) const {
+    // The block of an older one may be reused while this reads it, which fails the checksum.
+    for (u32 tries = 0; version && tries < PoolRecord::most; ++tries) {
+        if (version.bytes() <= max_config_bytes) {
+            auto config = read_domain_config(load_bytes(tables_.heap, version));
+            if (config && config->generation == domain_config_.generation)
+                return std::move(*config);
+        }
+        const Block tried = std::exchange(version, header().grown_config.load());
+        if (tried == version) break;
     }
-    return std::make_unique<Segment>(
-        segments[index], concat(generation_prefix(domain_, domain_config_.generation), index, "."),
-        domain_config_.grants[index], domain_config_.creator, rights_to(domain_config_, index),
-        records, *object_);
+    if (version) return corruption("the configuration");
+    return domain_config_;
+}
+
+Result<void> Registry::add_pool_records(u32 from, u32 to) const {
+    for (u32 index = from; index < to; ++index) {
+        FLOE_TRY(commit_element<PoolRecord>(plan_.pools, index));
+        std::memset(static_cast<void*>(&pool_record(index)), 0, sizeof(PoolRecord));
+    }
+    return {};
 }
 
 template <class T>

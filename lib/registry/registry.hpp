@@ -4,7 +4,6 @@
 #include <string>
 
 #include "format/registry.hpp"
-#include "pool/segment.hpp"
 #include "protocol/tables.hpp"
 #include "registry/domain_config.hpp"
 
@@ -35,6 +34,7 @@ public:
     static bool is_alive_elsewhere(SharedObject& object);
 
     const std::string& domain() const noexcept { return domain_; }
+    /// The creator's. `Segments` has the pools that were added since.
     const DomainConfig& domain_config() const noexcept { return domain_config_; }
     const Limits& limits() const noexcept { return domain_config_.config.limits; }
     const SharedObject& object() const noexcept { return *object_; }
@@ -57,8 +57,13 @@ public:
 
     Id new_id() const noexcept { return header().next_id.fetch_add(1, relaxed); }
 
-    /// This process's view of a segment.
-    std::unique_ptr<Segment> make_segment(std::size_t index) const;
+    /// The domain's present config. `version` is a value of `grown_config`, and ends as the one
+    /// that was read.
+    Result<DomainConfig> read_config(Block& version) const;
+    /// `index` is that of one of a config's `pools`.
+    PoolRecord& pool_record(u32 index) const noexcept { return at<PoolRecord>(plan_.pools)[index]; }
+    /// With the mutex held: makes blank records for pools that no config has yet.
+    Result<void> add_pool_records(u32 from, u32 to) const;
 
     ServiceChannel& service_of(const Channel& channel) const noexcept {
         return at<ServiceChannel>(plan_.service_channels)[channel.index];

@@ -35,14 +35,14 @@ Result<void> check_server(const EndpointContext& context, const SessionRequest& 
     const u32 theirs = registry.service_of(server).segment.load(relaxed);
     const u32 ours = request.requests->segment.load(relaxed);
     if (std::max(theirs, ours) >= context.segments.size()) return registry.corruption("a service");
-    if (context.segments[theirs]->rights() == Rights::none) {
+    if (context.segments[theirs].rights() == Rights::none) {
         return Error(Errc::permission_denied,
                      concat(start(), ", and ",
-                            context.segments[theirs]->refusal("read", Rights::read).message()));
+                            context.segments[theirs].refusal("read", Rights::read).message()));
     }
-    if (server->readable.contains(ours)) return {};
+    if (rights_of(context.tables(), server, context.segments[ours]) != Rights::none) return {};
     return Error(Errc::permission_denied,
-                 concat(start(), ", which may not read segment '", context.segments[ours]->name(),
+                 concat(start(), ", which may not read segment '", context.segments[ours].name(),
                         "'; set ClientOptions::segment to one that it may, or make it a reader"));
 }
 

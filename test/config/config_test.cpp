@@ -4,15 +4,16 @@
 #include <vector>
 
 #include "support/catch.hpp"
+#include "support/configs.hpp"
 #include "support/expect.hpp"
 #include "support/process.hpp"
 
 using namespace floe;
-using detail::first_difference;
 using detail::normalise;
 using test::expect_error;
 using test::like_qnx;
 using test::must;
+using test::text_of;
 
 namespace {
 
@@ -69,13 +70,13 @@ TEST_CASE("the built-in segment is lazy and has chunks from 128 B to 64 MiB") {
 }
 
 TEST_CASE("a configuration without segments gets the built-in one") {
-    CHECK_FALSE(first_difference(must(normalise({})), Config::builtin()));
+    CHECK(text_of(must(normalise({}))) == text_of(Config::builtin()));
 }
 
 TEST_CASE("pools are sorted and equal sizes merged, once and for all") {
     const Config config = must(normalise(with_pools({{1024, 2}, {128, 5}, {1024, 3}})));
-    CHECK_FALSE(first_difference(config, must(normalise(with_pools({{128, 5}, {1024, 5}})))));
-    CHECK_FALSE(first_difference(config, must(normalise(config))));
+    CHECK(text_of(config.segments) == "camera: 5 x 128, 5 x 1024");
+    CHECK(text_of(must(normalise(config))) == text_of(config));
 }
 
 TEST_CASE("an unnamed segment is named default, after its writer or by position") {
@@ -139,34 +140,46 @@ TEST_CASE("bad names and too many segments or pools are refused") {
     refused({9, {"", "", "", Commit::lazy, distinct_pools(57)}}, "at most 512 pools");
 }
 
-TEST_CASE("the first difference names the setting and both values") {
+TEST_CASE("a difference that cannot be merged is named with both values") {
     const Config running = with_pools({{128, 10}});
     Config here = running;
     const auto differs = [&](const std::string& name, const char* theirs, const char* ours) {
-        CHECK(first_difference(running, here).value_or("none") ==
-              name + " is " + theirs + " in the running domain and " + ours + " here");
+        expect_error(here.additions_to(running), Errc::config_mismatch,
+                     {name + " is " + theirs + " in the running domain and " + ours + " here"});
     };
     // From the last setting to the first, so that each change hides the ones before it.
+    here.segments[0].lock = true;
+    differs("the lock of segment 'camera'", "false", "true");
+    here.segments[0].lock = false;
     here.segments[0].commit = Commit::lazy;
     differs("the commit of segment 'camera'", "eager", "lazy");
-    here.segments[0].pools[0].count = 20;
-    differs("the count of the 128-byte pool of segment 'camera'", "10", "20");
-    here.segments[0].pools[0].size = 256;
-    differs("the size of pool 1 of segment 'camera'", "128", "256");
-    here.segments[0].pools.push_back({512, 1});
-    differs("the number of pools of segment 'camera'", "1", "2");
     here.segments[0].writer = "sensors";
     differs("the writer of segment 'camera'", "not set", "'sensors'");
     here.segments[0].reader = "planning";
     differs("the reader of segment 'camera'", "not set", "'planning'");
-    here.segments[0].name = "radar";
-    differs("the name of segment 1", "'camera'", "'radar'");
-    here.segments.push_back(segment("logs"));
-    differs("the number of segments", "1", "2");
-    here.limits.publishers = 7;
-    differs("limits.publishers", "2048", "7");
+    here.limits.publishers = 3000;
+    differs("limits.publishers", "2048", "3000");
     here.heartbeat = std::chrono::milliseconds(50);
     differs("heartbeat_ms", "100", "50");
     here.group = "adas";
     differs("group", "not set", "'adas'");
+}
+
+TEST_CASE("the additions are what the running domain lacks") {
+    Config running = with_pools({{128, 10}, {256, 10}, {512, 10}});
+    Config here = with_pools({{64, 1}, {128, 9}, {256, 13}});
+    here.limits.publishers = 7;
+    here.segments.insert(here.segments.begin(), {"logs", "", "", Commit::lazy, {{32, 2}}});
+    CHECK(text_of(must(here.additions_to(running))) ==
+          "logs (lazy): 2 x 32; camera: 1 x 64, 3 x 256");
+    CHECK(must(running.additions_to(running)).empty());
+
+    here.segments[0].reader = "planning";
+    expect_error(here.additions_to(running), Errc::config_mismatch,
+                 {"'planning'", "does not admit"});
+    running.group = here.group = "adas";
+    CHECK(must(here.additions_to(running)).size() == 2);
+
+    expect_error(with_pools({{1 << 20, 1}}).additions_to(with_pools(distinct_pools(63))),
+                 Errc::config_mismatch, {"at most 63 pools"});
 }

@@ -10,11 +10,13 @@
 
 #include "config/config.hpp"
 #include "support/catch.hpp"
+#include "support/configs.hpp"
 #include "support/expect.hpp"
 
 using namespace floe;
 using test::expect_error;
 using test::must;
+using test::text_of;
 
 namespace {
 
@@ -113,7 +115,7 @@ TEST_CASE_METHOD(File, "every key of a file reaches the configuration") {
         {11, 12, 13, 14, 15, 16},
         {{"safety # [1]", "4002", "4003", Commit::lazy, {{256, 1000}, {6 * mib, 4}}},
          {"default", "", "", Commit::eager, {{64, 5}}}}};
-    CHECK(detail::first_difference(expected, config).value_or("none") == "none");
+    CHECK(text_of(config) == text_of(expected));
     CHECK(warnings.empty());
 }
 
@@ -195,7 +197,7 @@ TEST_CASE_METHOD(File, "strings keep what looks like comments and brackets") {
 TEST_CASE_METHOD(File, "settings without a segment use the built-in one") {
     Config expected = Config::builtin();
     expected.limits.participants = 9;
-    CHECK_FALSE(detail::first_difference(expected, must(load("[limits]\nparticipants = 9"))));
+    CHECK(text_of(must(load("[limits]\nparticipants = 9"))) == text_of(expected));
 }
 
 TEST_CASE_METHOD(File, "a file that sets nothing is refused") {

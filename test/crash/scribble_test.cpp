@@ -15,13 +15,15 @@ using detail::u64;
 /// The words of the registry and of the chunk headers, but for those that belong to libc.
 class Targets {
 public:
-    explicit Targets(const TestDomain& domain)
-        : insides_(domain), segment_(insides_->make_segment(0)) {
+    explicit Targets(const TestDomain& domain) : insides_(domain) {
         const detail::SharedObject& registry = insides_->object();
         add(registry.data(), insides_.tables().heap.start + insides_->heap_bytes());
-        for (detail::u32 pool = 0; pool < segment_->pool_count(); ++pool) {
-            const detail::Pool& mapped = *segment_->pool(pool).value();
-            add(&mapped.header(0), mapped.geometry().count() * sizeof(detail::ChunkHeader));
+        for (detail::u32 index = 0; index < insides_->domain_config().grants.size(); ++index) {
+            detail::Segment& segment = insides_.segment(index);
+            for (detail::u32 number = 0; number < segment.pool_count(); ++number) {
+                const detail::Pool& pool = *segment.pool(number).value();
+                add(&pool.header(0), pool.geometry().header(pool.issued()));
+            }
         }
     }
 
@@ -65,7 +67,6 @@ private:
     }
 
     Insides insides_;
-    std::unique_ptr<detail::Segment> segment_;
     std::vector<u64*> all_;
     std::vector<std::size_t> used_;
 };
@@ -236,6 +237,7 @@ TEST_CASE("scribbles over the registry, rings and chunk headers crash and hang n
         CAPTURE(seed);
         Config config = pools({{64, 32}, {256, 16}});
         config.heartbeat = 1ms;
+        if (seed % 3 == 0) config.segments[0].commit = Commit::lazy;
         config.limits = {4, 10, 16, 3, 4, 1};
         QuietDomain domain(config);
         domain.options.registry_timeout = 1ms;

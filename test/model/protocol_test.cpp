@@ -65,6 +65,25 @@ struct Theft : Play {
     }
 };
 
+/// Another participant gives back whatever is idle, and the publisher warms it again.
+struct Cooling : Play {
+    World world{3, 0, true};
+    Sender owner{world, 0};
+
+    Cooling() {
+        world.link(0, 0, keep_latest(1));
+        owner.send(1);
+    }
+    void act(unsigned role) override {
+        if (role == 0) owner.send(4);
+        for (int round = 0; role == 1 && round < 3; ++round) {
+            Stretch(world.tables, world.pool, 0, Reach::anything)
+                .cool(Stamp::tended(1, 1), 0, ~u64{0});
+        }
+        if (role == 2) Receiver(world, 0, keep_latest(1)).poll(12);
+    }
+};
+
 /// A lossless subscriber arrives, with history, while the publisher or another reclaims.
 template <bool WithSweeper>
 struct Latecomer : Play {
@@ -253,6 +272,10 @@ TEST_CASE("a lossless subscriber needs its pin, and no fence") {
 TEST_CASE("a sweep or an eviction claims no chunk that is held or that another has claimed") {
     check<Theft<false>>({no_pin, without(Fence::pin), without(Fence::retire)});
     check<Theft<true>>({no_pin, without(Fence::pin), without(Fence::retire)});
+}
+
+TEST_CASE("no held sample loses its memory") {
+    check<Cooling>({no_pin, without(Fence::pin)});
 }
 
 TEST_CASE("a latecomer never starts at a sample that its publisher has reused") {

@@ -10,6 +10,8 @@
 #include "protocol/readiness.hpp"
 #include "protocol/sleep.hpp"
 #include "reclaim/chunk_cache.hpp"
+#include "reclaim/eviction.hpp"
+#include "reclaim/slabs.hpp"
 
 namespace floe::model {
 
@@ -21,9 +23,10 @@ public:
     static constexpr u32 count = 2;
     static constexpr u32 small_bytes = 2 * sizeof(u64);  ///< Of a small sample.
 
-    explicit World(u32 chunks, u32 history = 0)
+    /// A pool that `shrinks` has one chunk in each slab.
+    explicit World(u32 chunks, u32 history = 0, bool shrinks = false)
         : tables{table(channels_), table(subscriptions_), {&memory_, 0}, count, count},
-          pool(0, Geometry({64, chunks}), record_, std::make_unique<SharedObject>(headers_)) {
+          pool({0, Geometry({page, chunks}, shrinks ? page : 0), record_, make_object(), nullptr}) {
         for (u32 index = 0; index < chunks; ++index) ::new (&pool.header(index)) ChunkHeader;
         record_.issued.store(chunks, relaxed);
         tables.channels[0]->history.store(history, relaxed);
@@ -62,6 +65,21 @@ public:
 private:
     static constexpr u32 slot_bytes = sizeof(RingSlot) + small_bytes;
 
+    static constexpr u64 page = 4096;
+
+    /// Losing its pages is a write to a chunk.
+    std::unique_ptr<SharedObject> make_object() {
+        auto object = std::make_unique<SharedObject>(headers_);
+        object->on_punch = [this](u64 from, u64 to) {
+            const Geometry& geometry = pool.geometry();
+            for (u32 chunk = geometry.chunks_within(from); chunk < geometry.chunks_within(to);
+                 ++chunk) {
+                write_payload(chunk, 0);
+            }
+        };
+        return object;
+    }
+
     template <class Entry>
     struct Rows {
         Entry entries[count];
@@ -92,7 +110,7 @@ private:
     u64 heap_used_ = 0;
     SharedObject memory_{heap_};
     PoolRecord record_;
-    alignas(ChunkHeader) std::byte headers_[8 * sizeof(ChunkHeader)];
+    alignas(ChunkHeader) std::byte headers_[8 * Geometry::line];
 
 public:
     const Tables tables;
@@ -109,7 +127,7 @@ public:
     Sender(const World& world, u32 channel)
         : world_(world),
           writer_(*Writer::open(world.tables, world.tables.channels[channel], World::small_bytes)),
-          cache_(world.tables, world.pool) {}
+          cache_(world.tables, world.pool, Stamp::tended(channel, 1)) {}
 
     /// Publishes up to `samples`, fewer if it is held back or finds no chunk.
     void send(int samples, bool may_evict = false) {
@@ -146,10 +164,14 @@ private:
     bool loan(u32& chunk, bool may_evict) {
         if (cache_.is_empty()) cache_.reclaim(writer_);
         if (cache_.is_empty() && scans_rings)
-            cache_.add(scan_rings(world_.tables, 0, world_.pool, 2));
-        if (FreeChunks evicted; cache_.is_empty() && !cache_.gather(Reach::anything) && may_evict &&
-                                evict(world_.tables, 0, world_.pool, evicted)) {
-            cache_.add(evicted);
+            cache_.add(scan_rings(world_.tables, 0, world_.pool, 2, World::count));
+        if (cache_.is_empty() && world_.pool.geometry().shrinks()) cache_.expand();
+        if (cache_.is_empty() && !cache_.gather() && may_evict) {
+            const PoolSet pools{[this](u32, u32) { return &world_.pool; },
+                                world_.pool.geometry().stride()};
+            if (const Victim victim = choose_victim(world_.tables, pools, Loss::last_of_open)) {
+                cache_.add(evict(world_.tables, victim));
+            }
         }
         return cache_.claim(writer_.loan_stamp(), chunk);
     }

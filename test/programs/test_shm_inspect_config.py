@@ -7,6 +7,51 @@ from shm_inspect_support import SMALL, ShmInspect
 from support import main, objects_of
 
 
+class ConfigApply(ShmInspect):
+    MORE = (
+        "[[segment]]\nmempool = [{ size = 1024, count = 12 }]\n"
+        "[[segment]]\nname = 'logs'\nmempool = [{ size = 64, count = 1 }]\n"
+    )
+
+    def edit(self, text):
+        self.configure(text)
+        return self.env["FLOE_CONFIG"]
+
+    def findings(self, status):
+        return {one["code"]: one for one in self.json("doctor", status=status)["findings"]}
+
+    def test_a_running_member_uses_what_is_applied(self):
+        self.configure(SMALL)
+        member = self.member("camera", "offer", "t", "plain", "loan", "10", "1000")
+        path = self.edit(self.MORE)
+        added = "2 chunks of 1 KiB to segment 'default', 1 chunk of 64 B to segment 'logs'"
+        self.assertIn(added, self.findings(1)["config_not_applied"]["cause"])
+        self.assertEqual(self.inspect("config", path, "--apply").stdout, f"Added {added}.\n")
+        self.tell(member, "loan 2 1000")
+        self.assertEqual([(one["count"], one["used"]) for one in self.pools()], [(12, 12)])
+        self.assertIn("already", self.inspect("config", path, "--apply").stdout)
+        self.assertNotIn("config_not_applied", self.findings(1))
+
+    def test_a_file_that_could_not_join_is_refused_and_diagnosed(self):
+        self.configure(SMALL)
+        self.member("camera")
+        for text, code, words in (
+            ("[general]\nheartbeat_ms = 5\n" + SMALL, "config_mismatch", "heartbeat_ms is 100"),
+            (SMALL + "writter = 'x'\n", "bad_config", "floe.toml:3"),
+            (SMALL + "writer = 'no such group'\n", "bad_config", "no group 'no such group'"),
+            (SMALL.replace("1024", "'1 TiB'"), "out_of_memory", "/dev/shm"),
+        ):
+            path = self.edit(text)
+            self.assertIn(words, self.findings(1)[code]["cause"])
+            self.assertIn(words, self.inspect("config", path, "--apply", status=1).stderr)
+        self.assertEqual([one["count"] for one in self.pools()], [10])
+
+    def test_it_creates_no_domain(self):
+        result = self.inspect("config", self.edit(SMALL), "--apply", status=1)
+        self.assertIn("no domain", result.stderr)
+        self.assertEqual(objects_of(self.domain), [])
+
+
 class ConfigCheck(ShmInspect):
     FILE = """
         [general]

@@ -4,8 +4,10 @@
 
 #include <random>
 
+#include "platform/backend.hpp"
 #include "random/actor.hpp"
 #include "random/model.hpp"
+#include "support/memory.hpp"
 
 namespace floe::test::random_programs {
 namespace {
@@ -244,6 +246,21 @@ private:
         if (pick(3) == 0) kill(pick(actors));
     }
 
+    /// Time passes. What the pool then has must follow what is in use now, whatever came before.
+    void idle() {
+        if (!linux_backend()) return;
+        let_idle(domain_);
+        const PoolInfo pool = pool_for(observer_, 128);
+        const detail::Geometry geometry({pool.size, pool.count},
+                                        static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)));
+        const std::uint64_t slabs = std::min(*pool.used, pool.committed / geometry.slab_chunks());
+        const std::uint64_t headers =
+            geometry.header(static_cast<std::uint32_t>(pool.peak)) + detail::backend::return_unit();
+        if (resident_bytes(pool.object) > slabs * geometry.slab_bytes() + headers) {
+            throw Violation("leak: an idle slab has kept its memory");
+        }
+    }
+
     template <class Open>
     static std::size_t count_free(Open open) {
         std::vector<decltype(open(""))> taken;
@@ -272,6 +289,7 @@ private:
             if (!condition) throw Violation(what);
         };
         require(chunks_used(observer_) == 0, "leak: a chunk has not come back");
+        idle();
         require(count_free([&](const std::string& name) { return observer_.notifier(name); }) ==
                     channels - model_.channels(),
                 "leak: a publisher's entry has not come back");
@@ -282,10 +300,11 @@ private:
                 "leak: a subscriber's entry has not come back");
     }
 
-    static constexpr Step steps[] = {
-        &Program::open,      &Program::close, &Program::send,   &Program::take,    &Program::hold,
-        &Program::release,   &Program::drain, &Program::crowd,  &Program::respond, &Program::attach,
-        &Program::hand_over, &Program::kill,  &Program::restart};
+    static constexpr Step steps[] = {&Program::open,    &Program::close,     &Program::send,
+                                     &Program::take,    &Program::hold,      &Program::release,
+                                     &Program::drain,   &Program::crowd,     &Program::respond,
+                                     &Program::attach,  &Program::hand_over, &Program::kill,
+                                     &Program::restart, &Program::idle};
 
     std::mt19937 random_;
     QuietDomain domain_{roomy_domain()};

@@ -68,6 +68,49 @@ TEST_CASE("by default only the creating user gets in, whatever the umask") {
     CHECK(owner.succeeds());
 }
 
+TEST_CASE("only a writer adds to a segment, and old subscribers get their rights to a new one") {
+    SKIP_UNLESS_ROOT();
+    TestDomain domain(shared_segment());
+    const ParticipantOptions before = domain.options;
+    Config& more = *domain.options.config;
+    more.segments[0].name = "default";
+    more.segments[0].pools[0].count = 9;
+    more.segments.push_back(
+        {"open", std::to_string(planning), std::to_string(sensors), Commit::eager, {{64, 2}}});
+    more.segments.push_back({"secret", "", std::to_string(sensors), Commit::eager, {{64, 2}}});
+    const Steps steps;
+    Child reader = as_user(planning, [&] {
+        const auto self = Participant::join("reader", before).value();
+        auto open = self.subscriber<int>("open", keep_latest(1)).value();
+        auto secret = self.subscriber<int>("secret", keep_latest(1)).value();
+        std::string log;
+        domain.options.log = [&](std::string_view line) { log += line; };
+        domain.join("restarted");
+        verify(log.find("did not add 1 chunk of 64 bytes") != std::string::npos);
+        verify(self.config().segments.size() == 1 && self.config().segments[0].pools[0].count == 8);
+        steps.reach(1);
+        steps.await(2);
+        verify(*open.take().value() == 7);
+        verify_denied(secret.take(), "'secret'");
+        steps.reach(3);
+    });
+    steps.await(1);
+    Child writer = as_user(sensors, [&] {
+        const auto self = domain.join();
+        std::vector<Publisher<int>> publishers;
+        for (const char* name : {"open", "secret"}) {
+            PublisherOptions options;
+            options.segment = name;
+            publishers.emplace_back(self.publisher<int>(name, options).value()).publish(7).value();
+        }
+        steps.reach(2);
+        steps.await(3);
+    });
+    CHECK(reader.succeeds());
+    CHECK(writer.succeeds());
+    domain.tidy();
+}
+
 TEST_CASE("a reader that comes while a lazy pool has no memory yet gets its samples later") {
     SKIP_UNLESS_ROOT();
     Config config = shared_segment();
@@ -205,10 +248,10 @@ TEST_CASE("a reader that creates the domain owns no pool, and cannot plant one")
         steps.await(2);
         // It may write the registry, so it can name an object of its own as the pool.
         const Insides insides(domain);
-        const auto segment = insides->make_segment(0);
-        segment->record(0).token = 1;
-        std::ofstream(segment->path(0)) << "planted";
-        verify(chmod(segment->path(0).c_str(), 0660) == 0);
+        const detail::Segment& segment = insides.segment(0);
+        segment.record(0).token = 1;
+        std::ofstream(segment.path(0)) << "planted";
+        verify(chmod(segment.path(0).c_str(), 0660) == 0);
         steps.reach(3);
         steps.await(4);
     });

@@ -116,9 +116,9 @@ TEST_CASE("the domain and the configuration come from the options, else the envi
 TEST_CASE("another configuration is refused with the difference and the participants named") {
     TestDomain domain(pools({{128, 4}}));
     std::optional keeper = domain.join("keeper");
-    domain.options.config = pools({{128, 5}});
+    domain.options.config = pools({{128, 5}}, 70ms);
     expect_error(Participant::join("p", domain.options), Errc::config_mismatch,
-                 {"count", "4", "5", "'keeper' (pid " + std::to_string(getpid())});
+                 {"heartbeat_ms", "100", "70", "'keeper' (pid " + std::to_string(getpid())});
     keeper.reset();
     CHECK(count_loanable(domain.join(), 128) == 5);
 }

@@ -10,7 +10,7 @@ Config small_domain() {
     config.heartbeat = 1ms;
     config.limits = {6, 12, 12, 4, 4, 1};
     config.segments = {{"default", "", "", Commit::eager, {small_chunks}},
-                       {"lazy", "", "", Commit::lazy, {lazy_chunks}}};
+                       {"lazy", "", "", Commit::lazy, {lazy_chunks, grouped_chunks, page_chunks}}};
     return config;
 }
 

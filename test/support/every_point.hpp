@@ -66,9 +66,11 @@ private:
     pid_t stopped_ = 0;
 };
 
-/// The chunks of the scenes' two pools. The first is eager, and the second lazy.
+/// The chunks of the scenes' pools. The first is eager, and the others are lazy.
 inline constexpr PoolConfig small_chunks{128, 12};
 inline constexpr PoolConfig lazy_chunks{256, 3};
+inline constexpr PoolConfig grouped_chunks{512, 67};  ///< A slab of 64, and one of 3.
+inline constexpr PoolConfig page_chunks{4096, 5};     ///< Each a slab.
 
 void at_every_point(const std::function<std::unique_ptr<Scene>()>& make);
 

@@ -2,7 +2,7 @@
 
 #include "platform/robust_mutex.hpp"
 #include "protocol/ring.hpp"
-#include "registry/registry.hpp"
+#include "registry/segments.hpp"
 #include "support/domain.hpp"
 
 namespace floe::test {
@@ -15,13 +15,35 @@ public:
                                                               detail::registry_name(domain.name()),
                                                               detail::SharedObject::Mode::write)
                                                               .value())
-                        .value()) {}
+                        .value()),
+          segments_(*registry_) {}
 
     const detail::Registry* operator->() const { return registry_.get(); }
     const detail::Tables& tables() const { return registry_->tables(); }
     detail::Channel channel(detail::u32 index) const { return tables().channels[index]; }
     detail::Subscription subscriber(detail::u32 index) const {
         return tables().subscriptions[index];
+    }
+
+    detail::Segment& segment(detail::u32 index) const {
+        segments_.update().value();
+        return segments_[index];
+    }
+
+    /// Makes it seem that every chunk of the lazy pools was last used that long ago.
+    void backdate(std::chrono::milliseconds age) const {
+        segments_.update().value();
+        segments_.any_to_tend([&](detail::Segment& segment, detail::u32 number) {
+            const detail::Pool& pool = *segment.pool(number).value();
+            for (detail::u32 index = 0; index < pool.issued(); ++index) {
+                auto& usage = pool.header(index).usage;
+                usage = detail::Usage(detail::Usage(usage).size(),
+                                      static_cast<detail::u32>(age.count()))
+                            .bits();
+            }
+            pool.record().rounds = 0;  // So that the next participant to look starts a round.
+            return false;
+        });
     }
 
     /// That subscriber's first link and pin. It must have them.
@@ -49,6 +71,7 @@ public:
 
 private:
     std::unique_ptr<detail::Registry> registry_;
+    mutable detail::Segments segments_;
 };
 
 }  // namespace floe::test

@@ -63,6 +63,9 @@ Status run_clean(const Options& options, bool dry_run);
 /// Checks a configuration file and totals its memory.
 Status check_config(const Options& options, const std::string& path);
 
+/// Adds to the running domain the chunks, pools and segments of a file that it lacks.
+Status apply_config(const Options& options, const std::string& path);
+
 /// Writes a configuration sized from the domain's peaks to a new file or, with no path, to stdout.
 Status suggest_config(const Options& options, const std::string& path, unsigned headroom_percent);
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include "diagnoses.hpp"
@@ -7,9 +8,9 @@
 
 namespace shm_inspect {
 
-void check_space(Findings& findings) {
+void check_space(std::uint64_t yielding, Findings& findings) {
     const Space space = shm_space();
-    if (!is_nearly_full(space.used, space.total)) return;
+    if (!is_nearly_full(space.used - std::min(space.used, yielding), space.total)) return;
     findings.push_back(
         {Severity::problem, "shm_full",
          concat(shm_directory, " has ", rounded_size(space.total - space.used), " left of ",

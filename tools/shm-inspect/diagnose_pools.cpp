@@ -9,7 +9,9 @@ namespace {
 void check_pool(const floe::Snapshot& snapshot, const std::string& segment,
                 const floe::PoolInfo& pool, Findings& findings) {
     const std::string name = concat("The ", exact_size(pool.size), " pool of ", quote(segment));
-    const std::string resize = "raise the pool's count; shm-inspect config --suggest sizes it.";
+    const std::string resize =
+        "raise the pool's count: shm-inspect config --suggest sizes it, and --apply adds the "
+        "chunks.";
     if (pool.used && is_nearly_full(*pool.used, pool.count)) {
         constexpr std::size_t most_named = 3;
         std::string cause =

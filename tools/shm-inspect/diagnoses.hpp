@@ -34,9 +34,14 @@ void check_backlogs(const floe::Snapshot& earlier, const floe::Snapshot& now, Fi
 
 void check_pools(const floe::Snapshot& snapshot, Findings& findings);
 
+// diagnose_config.cpp: the file that a newcomer would read.
+
+void check_config_file(const floe::Snapshot& snapshot, Findings& findings);
+
 // diagnose_files.cpp: the file system, and files that are left over or missing.
 
-void check_space(Findings& findings);
+/// `yielding` bytes would be given back if a loan needed them.
+void check_space(std::uint64_t yielding, Findings& findings);
 void check_leftover(const DomainReport& domain, Severity severity, Findings& findings);
 
 /// `snapshot` is null if the domain's registry cannot be read.

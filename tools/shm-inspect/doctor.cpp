@@ -9,6 +9,7 @@
 #include "diagnoses.hpp"
 #include "json.hpp"
 #include "lookup.hpp"
+#include "memory.hpp"
 #include "text.hpp"
 #include "typeset.hpp"
 #include "units.hpp"
@@ -22,6 +23,7 @@ void check_running(const floe::Snapshot& snapshot, Findings& findings) {
     check_missing_peers(snapshot, findings);
     check_refusals(snapshot, findings);
     check_pools(snapshot, findings);
+    check_config_file(snapshot, findings);
     if (!has_backlog(snapshot)) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(300));
     if (const auto later = floe::Monitor(snapshot.domain).snapshot()) {
@@ -86,7 +88,7 @@ Status run_doctor(const Options& options) {
     } else {
         check_leftover(report, Severity::problem, findings);
     }
-    check_space(findings);
+    check_space(running ? yielding_memory_of(*snapshot) : 0, findings);
     if (options.domain.empty()) check_other_domains(domain, !running, processes, findings);
 
     const auto notes = std::stable_partition(findings.begin(), findings.end(), [](const auto& one) {

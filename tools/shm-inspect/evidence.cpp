@@ -98,7 +98,8 @@ private:
                                    "namespace, run verify as root on the host";
         } else if (found.empty()) {
             witness.verdict = Verdict::not_mapped;
-            witness.reason = "it has not mapped the pool, which it does at its first take from it";
+            witness.reason =
+                "it has not mapped that chunk, which it does when it first takes one near it";
         } else if (found.size() != candidates.size()) {
             witness.reason =
                 "participants in several PID namespaces have its pid, and only some map it";

@@ -6,7 +6,6 @@
 #include "text.hpp"
 
 namespace shm_inspect {
-namespace {
 
 floe::Result<floe::Snapshot> running_domain(const std::string& domain) {
     auto snapshot = floe::Monitor(domain).snapshot();
@@ -15,8 +14,6 @@ floe::Result<floe::Snapshot> running_domain(const std::string& domain) {
                        concat("domain '", snapshot->domain,
                               "' has no live participant; start one of its programs"));
 }
-
-}  // namespace
 
 floe::Result<floe::Participant> join_as_guest(const char* command, const Options& options,
                                               const Visit& visit) {

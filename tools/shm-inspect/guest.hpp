@@ -6,6 +6,9 @@
 
 namespace shm_inspect {
 
+/// Fails with `no_such_domain` unless it has a live participant.
+floe::Result<floe::Snapshot> running_domain(const std::string& domain);
+
 /// Joins a running domain as "shm-inspect COMMAND", with whatever configuration that has. It never
 /// creates one.
 floe::Result<floe::Participant> join_as_guest(const char* command, const Options& options,

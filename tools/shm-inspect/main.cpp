@@ -200,16 +200,19 @@ private:
 
     void add_config() {
         CLI::App& config = add_command(
-            "config", "Check a TOML file, or suggest one",
-            "config /etc/floe/default.toml\n  shm-inspect config --suggest sized.toml", [this] {
+            "config", "Check a TOML file, apply it, or suggest one",
+            "config /etc/floe/default.toml --apply\n  shm-inspect config --suggest sized.toml",
+            [this] {
                 if (suggest_) return suggest_config(options_, path_, headroom_);
                 if (path_.empty()) return wrong_usage("config needs a FILE, or --suggest");
-                return check_config(options_, path_);
+                return apply_ ? apply_config(options_, path_) : check_config(options_, path_);
             });
         config.add_option("FILE", path_, "The file to check or, with --suggest, to create")
             ->type_name("");
         CLI::Option* suggest =
             config.add_flag("--suggest", suggest_, "Size the pools from the domain's peaks");
+        config.add_flag("--apply", apply_, "Add its pools to the running domain")
+            ->excludes(suggest);
         add_number(config, "--headroom", headroom_, "Percent to add to each peak. Default: 50", 0,
                    10'000)
             ->needs(suggest);
@@ -224,7 +227,7 @@ private:
 
     CLI::App app_{
         "Shows and diagnoses floe domains. With no command, it prints an overview.\n"
-        "Only echo, hz and pub join a domain, and no command creates one.",
+        "Only echo, hz, pub and config --apply join a domain, and none creates one.",
         "shm-inspect"};
     Command chosen_;
     Options options_;
@@ -237,6 +240,7 @@ private:
     unsigned headroom_ = 50;
     bool all_pools_ = false;
     bool suggest_ = false;
+    bool apply_ = false;
     bool dry_run_ = false;
 };
 

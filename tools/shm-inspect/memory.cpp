@@ -1,6 +1,10 @@
 #include "memory.hpp"
 
+#include <algorithm>
 #include <limits>
+
+#include "text.hpp"
+#include "units.hpp"
 
 namespace shm_inspect {
 namespace {
@@ -36,6 +40,32 @@ std::uint64_t eager_memory_of(const floe::Config& config) {
         if (segment.commit == floe::Commit::eager) total = sum(total, memory_of(segment));
     }
     return total;
+}
+
+std::uint64_t yielding_memory_of(const floe::Snapshot& snapshot) {
+    std::uint64_t total = 0;
+    for (std::size_t i = 0; i < snapshot.segments.size(); ++i) {
+        if (snapshot.config.segments.at(i).commit != floe::Commit::lazy) continue;
+        for (const auto& pool : snapshot.segments[i].pools) {
+            const std::uint64_t used = std::min(pool.used.value_or(pool.committed), pool.committed);
+            total = sum(total, memory_of(floe::PoolConfig{pool.size, pool.committed - used}));
+        }
+    }
+    return total;
+}
+
+std::string describe_chunks(const std::vector<floe::SegmentConfig>& segments) {
+    std::string text;
+    for (const auto& segment : segments) {
+        for (const auto& pool : segment.pools) {
+            const char* joint = &pool != &segment.pools.front() ? " and "
+                                : text.empty()                  ? ""
+                                                                : ", ";
+            text += concat(joint, counted(pool.count, "chunk"), " of ", exact_size(pool.size));
+        }
+        text += " to segment " + quote(segment.name);
+    }
+    return text;
 }
 
 }  // namespace shm_inspect

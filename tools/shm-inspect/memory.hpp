@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include <floe/config.hpp>
+#include <floe/snapshot.hpp>
 
 namespace shm_inspect {
 
@@ -15,5 +15,11 @@ std::uint64_t memory_of(const floe::Config& config);
 
 /// The part that eager segments take.
 std::uint64_t eager_memory_of(const floe::Config& config);
+
+/// What the lazy pools have in chunks that nothing reaches.
+std::uint64_t yielding_memory_of(const floe::Snapshot& snapshot);
+
+/// Such as "8 chunks of 128 B and 1 chunk of 1 KiB to segment 'camera'".
+std::string describe_chunks(const std::vector<floe::SegmentConfig>& segments);
 
 }  // namespace shm_inspect

@@ -1,7 +1,6 @@
 #include "core/participant/participant_core.hpp"
 
 #include <cerrno>
-#include <cstdlib>
 #include <mutex>
 
 #include "base/guarded.hpp"
@@ -25,13 +24,11 @@ Result<std::optional<Config>> choose_config(const ParticipantOptions& options,
                      std::string("ParticipantOptions has both config and config_path; set one"));
     }
     std::string path = options.config_path;
-    if (const char* variable = std::getenv("FLOE_CONFIG"); path.empty() && variable != nullptr) {
-        path = variable;
-    }
     if (path.empty() && !options.config) {
-        path = concat("/etc/floe/", domain, ".toml");
-        if (!facts_at(path) && (errno == ENOENT || errno == ENOTDIR))
-            return std::optional<Config>();
+        auto found = Config::default_path(domain);
+        if (!found) return found.error();
+        if (found->empty()) return std::optional<Config>();
+        path = std::move(*found);
     }
     auto config = options.config ? normalise(*options.config) : Config::load(path, options.log);
     if (!config) return config.error();
@@ -44,10 +41,10 @@ Result<std::shared_ptr<ParticipantCore>> ParticipantCore::join(std::string_view 
                                                                const ParticipantOptions& options) {
     const auto domain = choose_domain(options.domain);
     if (!domain) return domain.error();
-    auto config = choose_config(options, *domain);
+    const auto config = choose_config(options, *domain);
     if (!config) return config.error();
-    auto registration = Registration::join({*domain, std::string(name), std::move(*config),
-                                            options.wait_for_domain, options.registry_timeout});
+    auto registration = Registration::join(
+        {*domain, std::string(name), *config, options.wait_for_domain, options.registry_timeout});
     if (!registration) return registration.error();
 
     // A forked child has neither the thread nor the locks, and must leave the parent's entries be.
@@ -59,7 +56,8 @@ Result<std::shared_ptr<ParticipantCore>> ParticipantCore::join(std::string_view 
     // Until its own thread runs, if it ever does, another has to ask whether this one lives.
     ExitBell::wake_any(participant->registry().header().exit_bell);
     if (options.background_thread) FLOE_TRY(participant->start_heartbeat(options.thread));
-    for (const auto& segment : participant->segments_) FLOE_TRY(segment->prepare());
+    FLOE_TRY(participant->set_up_pools(*config));
+    participant->has_pools_.store(true, release);
     return participant;
 }
 
@@ -72,13 +70,10 @@ ParticipantCore::ParticipantCore(std::string_view name, std::unique_ptr<Registra
       registry_timeout_(options.registry_timeout),
       poll_before_sleep_(options.poll_before_sleep),
       log_(options.log),
+      segments_(registration_->registry()),
+      keeper_(*registration_, segments_),
       watch_(registration_->registry()),
-      death_watch_(*registration_, cleaner_) {
-    for (std::size_t index = 0; index < registry().domain_config().config.segments.size();
-         ++index) {
-        segments_.push_back(registry().make_segment(index));
-    }
-}
+      death_watch_(*registration_, cleaner_) {}
 
 ParticipantCore::~ParticipantCore() {
     heartbeat_.stop();
@@ -92,13 +87,17 @@ Result<void> ParticipantCore::start_heartbeat(const ThreadOptions& options) {
         ExitBell::open(registry().header().exit_bell, registry().heartbeat(slot).thread, slot);
     if (!bell) return bell.error();
     return heartbeat_.start(options, std::move(*bell),
-                            {registry().domain_config().config.heartbeat, [this] { housekeep(); },
-                             [this] { return death_watch_.look(); }});
+                            {registry().domain_config().config.heartbeat, [this] { beat(); },
+                             [this] {
+                                 const Deadline next = death_watch_.look();
+                                 return std::min(next, keeper_.work());
+                             }});
 }
 
 Result<void> ParticipantCore::make_endpoint(const std::function<Result<void>()>& work,
                                             Timeout patience, Deadline latest) {
-    const auto with_room = [&] {
+    const auto with_room = [&]() -> Result<void> {
+        FLOE_TRY(segments_.update());
         if (is_collection_due(registry())) collect(registry());
         auto outcome = work();
         if (outcome || !is_collection_due(registry())) return outcome;
@@ -110,8 +109,14 @@ Result<void> ParticipantCore::make_endpoint(const std::function<Result<void>()>&
         } while (!outcome && has_run_out(registry()) && drop_unread(tables()));
         return outcome;
     };
+    // The registry comes before idle chunks and unread samples. A subscriber may need many rings.
+    constexpr u64 most_room = 1 << 30;
+    u64 room = 128 << 10;
     for (const Deadline deadline = std::min(latest, deadline_after(patience));; nap(deadline)) {
         auto outcome = mutex_.with(std::min(latest, deadline_after(registry_timeout_)), with_room);
+        if (!outcome && outcome.error().code() == Errc::out_of_memory) {
+            if (room < most_room && make_room(room *= 2)) continue;
+        }
         if (outcome || outcome.error().code() != Errc::timed_out || has_passed(deadline)) {
             return outcome;
         }
@@ -141,6 +146,11 @@ void ParticipantCore::shut_down() noexcept {
 
 void ParticipantCore::housekeep() noexcept {
     if (fork_guard_.inherited()) return;
+    beat();
+    keeper_.work();
+}
+
+void ParticipantCore::beat() noexcept {
     const u32 beats = registry().heartbeat(registration_->slot()).beats.fetch_add(1, relaxed);
     registry().header().fingerprint.pulse.fetch_add(1, relaxed);
     {
@@ -152,15 +162,20 @@ void ParticipantCore::housekeep() noexcept {
             });
         }
     }
+    if (has_pools_.load(acquire) && segments_.update()) {
+        // So that no loan or take has to map a pool that another participant has added.
+        for (u32 index = 0; index < segments_.size(); ++index) segments_[index].map_committed();
+    }
     constexpr u32 beats_between_checks = 10;
     if (beats % beats_between_checks == beats_between_checks - 1) check_names();
 }
 
 void ParticipantCore::check_names() noexcept {
     if (is_cut_off()) return;
-    const bool unlinked = registration_->was_unlinked() ||
-                          std::any_of(segments_.begin(), segments_.end(),
-                                      [](const auto& segment) { return segment->was_unlinked(); });
+    bool unlinked = registration_->was_unlinked();
+    for (u32 index = 0; index < segments_.size(); ++index) {
+        unlinked = unlinked || segments_[index].was_unlinked();
+    }
     if (!unlinked || cut_off_.exchange(true, std::memory_order_relaxed)) return;
     static_cast<void>(guarded([this] {
         warn(deleted());

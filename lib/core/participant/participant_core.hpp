@@ -10,6 +10,7 @@
 #include "core/participant/heartbeat.hpp"
 #include "floe/options.hpp"
 #include "floe/snapshot.hpp"
+#include "memory/keeper.hpp"
 #include "platform/mutex.hpp"
 #include "platform/process.hpp"
 #include "protocol/sleep.hpp"
@@ -33,7 +34,7 @@ public:
     const Registration& registration() const noexcept { return *registration_; }
     const Registry& registry() const noexcept { return registration_->registry(); }
     const Cleaner& cleaner() const noexcept { return cleaner_; }
-    const std::vector<std::unique_ptr<Segment>>& segments() const noexcept { return segments_; }
+    Segments& segments() noexcept { return segments_; }
     ForkGuard fork_guard() const noexcept { return fork_guard_; }
 
     const Tables& tables() const noexcept { return registry().tables(); }
@@ -53,6 +54,11 @@ public:
             patience, latest);
         return done ? std::move(*outcome) : done.error();
     }
+
+    /// The segment that a publisher's options name, or else the one that it can only mean.
+    Result<u32> choose_segment(const std::string& topic, const std::string& wanted);
+    /// Where that chunk's extent is mapped. It makes room in the address space if it must.
+    Result<std::byte*> map_extent(const MappedPool& pool, u32 index) noexcept;
 
     /// How long a wait that ends at `deadline` is to poll before it sleeps.
     Timeout polling_until(Deadline deadline) const noexcept {
@@ -85,6 +91,7 @@ public:
     /// What the last `health` or heartbeat found of the second.
     bool is_cut_off() const noexcept { return cut_off_.load(std::memory_order_relaxed); }
 
+    /// What the heartbeat thread does, for a participant that has none.
     void housekeep() noexcept;
     Result<Snapshot> snapshot();
 
@@ -96,6 +103,11 @@ private:
     Result<void> start_heartbeat(const ThreadOptions& options);
     Result<void> make_endpoint(const std::function<Result<void>()>& work, Timeout patience,
                                Deadline latest);
+    Result<void> set_up_pools(const std::optional<Config>& wanted);
+    Result<void> add_to_domain(const Config& wanted);
+    /// Takes memory from the pools if /dev/shm lacks `bytes`. True if that has changed anything.
+    bool make_room(u64 bytes) noexcept;
+    void beat() noexcept;
     void check_names() noexcept;
     Error deleted() const;
 
@@ -108,7 +120,10 @@ private:
     std::chrono::nanoseconds registry_timeout_;
     Timeout poll_before_sleep_;
     Log log_;
-    std::vector<std::unique_ptr<Segment>> segments_;
+    Segments segments_;
+    std::vector<u32> own_segments_;       ///< Those of its configuration, else of the creator's.
+    std::atomic<bool> has_pools_{false};  ///< Whether `set_up_pools` is done.
+    Keeper keeper_;
 
     Mutex watch_mutex_;
     HeartbeatWatch watch_;

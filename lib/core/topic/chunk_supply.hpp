@@ -9,10 +9,6 @@
 
 namespace floe::detail {
 
-/// The segment that a publisher's options name, or else the one that it can only mean.
-Result<u32> choose_segment(const ParticipantCore& participant, const std::string& topic,
-                           const std::string& wanted);
-
 /// Finds one publisher its chunks: which pool, and how far to go for one.
 class ChunkSupply {
 public:
@@ -20,25 +16,36 @@ public:
 
     const Segment& segment() const noexcept { return segment_; }
     u32 segment_index() const noexcept { return segment_index_; }
+
+    /// Whether the domain has grown since the last `choose_pool`.
+    bool is_outdated() const noexcept { return version_.load().bits() != version_seen_; }
+    /// The first pool that holds the payload, or `Segment::no_pool`.
+    u32 choose_pool(const Placement& placement, u64 payload) noexcept {
+        if (is_outdated()) catch_up();
+        return segment_.choose_pool(placement, payload);
+    }
     Error too_large(const Placement& placement, u64 payload) const noexcept;
 
     /// Null until the pool has been opened.
     ChunkCache* cache(u32 pool) const noexcept { return caches_[pool].get(); }
     Result<void> open(u32 pool) noexcept;
 
-    /// Claims a chunk when the cache has none ready, by ever dearer means.
-    Result<u32> search(ChunkCache& cache, Writer& writer) noexcept;
+    /// Claims a chunk of that pool or a later one of its size, by ever dearer means.
+    Result<ChunkRef> search(u32 pool, Writer& writer) noexcept;
 
 private:
-    bool replenish(ChunkCache& cache, Writer& writer, bool may_grow) noexcept;
-    Error shortage(const ChunkCache& cache) const noexcept;
+    class Search;
+
+    [[gnu::cold]] void catch_up() noexcept;
 
     ParticipantCore& participant_;
     Segment& segment_;
+    const BlockCell& version_;
+    u64 version_seen_ = 0;
     u32 segment_index_;
     Error::Subject subject_;
     Deadline next_inquiry_{};
-    std::array<std::unique_ptr<ChunkCache>, SegmentConfig::max_pools> caches_;
+    std::array<std::unique_ptr<ChunkCache>, ChunkRef::most_pools> caches_;
 };
 
 }  // namespace floe::detail

@@ -21,7 +21,7 @@ public:
         if (!channel) return channel.error();
         const Registry& registry = participant_->registry();
         writer_ = Writer::open(registry.tables(), *channel,
-                               slot_capacity(registry, TopicKind::events, type, 0));
+                               slot_capacity(participant_->segments()[0], TopicKind::events, type));
         if (writer_) return {};
         detail::close(registry, *channel, Phase::closed);
         return registry.corruption("a channel");

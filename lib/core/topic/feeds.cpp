@@ -56,6 +56,9 @@ void Feeds::reread() noexcept {
 
 void Feeds::adopt(Feed& feed, Link& link, const LinkView& view) {
     const Registry& registry = participant_.registry();
+    // The channel may be in a segment that is new. If this fails, the segment shows as corrupted.
+    const auto updated = participant_.segments().update();
+    if (!updated && updated.error().code() == Errc::out_of_memory) throw std::bad_alloc();
     Feed next;
     next.link = view;
     next.channel = registry.tables().channels[view.state.channel()];
@@ -69,8 +72,8 @@ void Feeds::adopt(Feed& feed, Link& link, const LinkView& view) {
         if (link.state.load(acquire) != view.state.bits()) return;
         if (next.readable && !start(next, link, skipped)) return;
     } else if (!is_vacant && is_refusal(view.state, next.channel)) {
-        next.problem =
-            refusal(registry, topic_, type_ ? &*type_ : nullptr, next.channel, view.state.kind());
+        next.problem = refusal(participant_.context(), topic_, type_ ? &*type_ : nullptr,
+                               next.channel, view.state.kind());
     }
     // Whatever the link's earlier channels offered, and this has not counted yet, is gone.
     count_lost(excess(view.offered, feed.accounted()) + skipped);
@@ -91,7 +94,7 @@ void Feeds::describe(Feed& feed) {
     feed.placement = Placement(*type);
     feed.fixed_size = type->slice ? 0 : type->payload.size;
     feed.header_size = static_cast<u32>(type->header.size);
-    feed.segment = participant_.segments()[segment].get();
+    feed.segment = &participant_.segments()[segment];
     feed.first = channel.first.load(acquire);
     feed.publisher = channel.endpoint.id.load(acquire);
     feed.origin = channel.endpoint.participant.load(acquire);

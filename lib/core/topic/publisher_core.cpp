@@ -49,13 +49,21 @@ inline u64 PublisherCore::time() const noexcept {
     return nullptr;
 }
 
-Failure PublisherCore::loan_chunk(RawLoan& out) noexcept {
-    u32 index = 0;
-    if (!cache_->claim(writer_->loan_stamp(), index)) {
+[[gnu::always_inline]] inline Failure PublisherCore::claim(u32& index,
+                                                           std::byte*& extent) noexcept {
+    if (supply_.is_outdated() || !cache_->claim(writer_->loan_stamp(), index)) {
         if (const Failure failure = claim_slowly(index)) return failure;
     }
-    out = {this,   view_.payload(index), view_.user_header(index),
-           bytes_, header_size_,         view_.chunk(index).bits()};
+    extent = view_.extent_of(index);
+    return extent != nullptr ? nullptr : map(index, extent);
+}
+
+Failure PublisherCore::loan_chunk(RawLoan& out) noexcept {
+    u32 index = 0;
+    std::byte* extent = nullptr;
+    if (const Failure failure = claim(index, extent)) return failure;
+    out = {this,         view_.payload(extent, index), view_.user_header(extent, index), bytes_,
+           header_size_, view_.chunk(index).bits()};
     ++loans_;
     handles_.issued();
     return nullptr;
@@ -68,7 +76,9 @@ void PublisherCore::publish_chunk(const RawLoan& loan) noexcept {
     cache.hand_over(*writer_);
     // Fetching ahead pays only in a stream: it delays a hand-over that the reader is waiting for.
     if (writer_->is_streaming() && &cache == cache_ && !cache.is_empty()) {
-        __builtin_prefetch(view_.payload(cache.next(5)), 1);
+        const u32 next = cache.next(5);
+        if (std::byte* extent = view_.extent_of(next))
+            __builtin_prefetch(view_.payload(extent, next), 1);
     }
 }
 
@@ -81,17 +91,28 @@ Failure PublisherCore::prepare(std::size_t count) noexcept {
         bytes = ~u64{0};
     }
     // Asked of a small sample too, so that no size is refused only where a segment has groups.
-    const u32 pool = supply_.segment().choose_pool(placement_, bytes);
-    if (pool == supply_.segment().pool_count()) return fail(supply_.too_large(placement_, bytes));
+    const u32 pool = supply_.choose_pool(placement_, bytes);
+    if (pool == Segment::no_pool) {
+        count_.reset();  // The supply is up to date now, and the last choice may not be.
+        return fail(supply_.too_large(placement_, bytes));
+    }
     const bool is_small = slot_capacity_ != 0 && small_offset_ + bytes <= slot_capacity_;
     if (!is_small && supply_.cache(pool) == nullptr) {
         if (const auto opened = supply_.open(pool); !opened) return fail(opened.error());
     }
-    cache_ = is_small ? nullptr : supply_.cache(pool);
-    if (!is_small) view_ = PoolView(cache_->pool(), placement_);
+    if (is_small) {
+        cache_ = nullptr;
+    } else if (cache_ == nullptr || pool != first_pool_) {
+        use(first_pool_ = pool);
+    }
     count_ = count;
     bytes_ = static_cast<std::size_t>(bytes);
     return nullptr;
+}
+
+void PublisherCore::use(u32 pool) noexcept {
+    cache_ = supply_.cache(pool);
+    view_ = PoolView(*supply_.segment().mapped(pool), placement_);
 }
 
 Failure PublisherCore::check_size(u64 bytes) noexcept {
@@ -116,9 +137,23 @@ Failure PublisherCore::make_room_for_loan() noexcept {
 
 Failure PublisherCore::claim_slowly(u32& index) noexcept {
     collect_dropped();
-    const auto found = supply_.search(*cache_, *writer_);
+    // A pool that fits better may have been added. If that cannot be opened, the old one serves.
+    if (supply_.is_outdated())
+        prepare(untyped_ ? bytes_ : static_cast<std::size_t>(bytes_ / element_size_));
+    const auto found = supply_.search(first_pool_, *writer_);
     if (!found) return fail(found.error());
-    index = *found;
+    if (found->pool() != cache_->pool().number()) use(found->pool());
+    index = found->index();
+    return nullptr;
+}
+
+Failure PublisherCore::map(u32 index, std::byte*& extent) noexcept {
+    const auto mapped = participant_->map_extent(*view_.pool(), index);
+    if (!mapped) {
+        cache_->drop(index);
+        return fail(mapped.error());
+    }
+    extent = *mapped;
     return nullptr;
 }
 
@@ -177,17 +212,18 @@ Failure PublisherCore::begin_batch(std::size_t most, bool is_first,
 }
 
 Failure PublisherCore::begin_chunks(std::size_t most, RawBatch<std::byte>& out) noexcept {
-    if (!cache_->claim(writer_->loan_stamp(), batch_[0])) {
-        if (const Failure failure = claim_slowly(batch_[0])) return failure;
-    }
-    // Only the first chunk is worth a search. Each claim would wait for a store that misses the
-    // cache, so the claims come first, and only ask for the lines.
-    out.count = 0;
-    do {
+    std::byte* extent = nullptr;
+    if (const Failure failure = claim(batch_[0], extent)) return failure;
+    // Only the first chunk is worth a search or a mapping. Each claim would wait for a store that
+    // misses the cache, so the claims come first, and only ask for the lines.
+    for (out.count = 0; extent != nullptr;) {
         const u32 index = batch_[out.count];
-        out.samples[out.count] = {view_.user_header(index), view_.payload(index)};
-        __builtin_prefetch(view_.payload(index), 1);
-    } while (++out.count < most && cache_->claim(writer_->loan_stamp(), batch_[out.count]));
+        out.samples[out.count] = {view_.user_header(extent, index), view_.payload(extent, index)};
+        __builtin_prefetch(out.samples[out.count].payload, 1);
+        if (++out.count == most || !cache_->claim(writer_->loan_stamp(), batch_[out.count])) break;
+        extent = view_.extent_of(batch_[out.count]);
+        if (extent == nullptr) cache_->drop(batch_[out.count]);
+    }
     return nullptr;
 }
 
@@ -202,10 +238,7 @@ void PublisherCore::end_batch(const RawBatch<std::byte>& batch, std::size_t fill
     }
     for (std::size_t at = 0; at < filled; ++at)
         cache_->commit(*writer_, batch_[at], bytes_, time());
-    for (std::size_t at = filled; at < batch.count; ++at) {
-        cache_->pool().header(batch_[at]).drop();
-        cache_->dropped(batch_[at]);
-    }
+    for (std::size_t at = filled; at < batch.count; ++at) cache_->drop(batch_[at]);
     if (filled != 0) cache_->hand_over(*writer_);
 }
 

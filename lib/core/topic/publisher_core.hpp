@@ -65,7 +65,10 @@ private:
     }
     [[gnu::noinline]] Failure prepare(std::size_t count) noexcept;
     [[gnu::noinline]] Failure make_room_for_loan() noexcept;
+    Failure claim(u32& index, std::byte*& extent) noexcept;
     [[gnu::noinline]] Failure claim_slowly(u32& index) noexcept;
+    [[gnu::cold, gnu::noinline]] Failure map(u32 index, std::byte*& extent) noexcept;
+    void use(u32 pool) noexcept;
     [[gnu::cold, gnu::noinline]] Failure foreign_loan() noexcept;
     Failure loan_chunk(RawLoan& out) noexcept;
     void publish_chunk(const RawLoan& loan) noexcept;
@@ -82,6 +85,7 @@ private:
     std::optional<std::size_t> count_;
     std::size_t bytes_ = 0;
     ChunkCache* cache_ = nullptr;  ///< Null for a buffer.
+    u32 first_pool_ = 0;           ///< Of the size that `cache_` is for.
 
     u32 loans_ = 0;  ///< Includes those in `dropped_`.
     u32 max_loans_;

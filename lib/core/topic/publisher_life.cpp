@@ -10,7 +10,7 @@ namespace floe::detail {
 Result<Endpoint<PublisherCore>> PublisherCore::make(
     const std::shared_ptr<ParticipantCore>& participant, const Address& address,
     const SampleType& type, bool untyped, const PublisherOptions& options) {
-    const auto segment = choose_segment(*participant, std::string(address.name), options.segment);
+    const auto segment = participant->choose_segment(std::string(address.name), options.segment);
     if (!segment) return segment.error();
     Endpoint<PublisherCore> core(
         new PublisherCore(participant, address, type, untyped, options, *segment));
@@ -31,7 +31,7 @@ PublisherCore::PublisherCore(const std::shared_ptr<ParticipantCore>& participant
       untyped_(untyped),
       timestamps_(options.timestamps),
       offered_(options.offered),
-      slot_capacity_(slot_capacity(participant->registry(), address.kind, type, segment)),
+      slot_capacity_(slot_capacity(participant->segments()[segment], address.kind, type)),
       small_offset_(small_payload_offset(type)),
       buffers_(slot_capacity_ != 0 ? max_loans_ : 0, true),
       free_buffer_count_(max_loans_),

@@ -20,7 +20,8 @@ namespace floe::detail {
     }
     if (sight == Cursor::Sight::nothing) return &empty_;
     if (feed->cursor.is_overrun() || slot.content.size() == Content::huge ||
-        !hand_out(*feed, slot, feed->size_of(slot.content), out)) {
+        !hand_out(*feed, slot, feed->view.find(slot.content.chunk()), feed->size_of(slot.content),
+                  out)) {
         return take_in_order(Purpose::sample, out);
     }
     feed->cursor.pass();
@@ -33,23 +34,25 @@ namespace floe::detail {
     return feed.cursor.read(slot, buffers_.payload(pin_) - feed.small_offset);
 }
 
-/// Pins the sample that was read, and describes it. False, with nothing done, if its chunk is not
-/// known to hold `size` bytes or has been reclaimed.
+/// Pins the sample that was read, and describes it. False, with nothing done, if its chunk has no
+/// `extent`, does not hold `size` bytes or has been reclaimed.
 [[gnu::always_inline]] inline bool SubscriberCore::hand_out(Feed& feed, const SlotView& slot,
-                                                            u64 size, RawSample& out) noexcept {
+                                                            std::byte* extent, u64 size,
+                                                            RawSample& out) noexcept {
     if (const ChunkRef chunk = slot.content.chunk(); slot.content.is_in_slot()) {
         pins_[pin_].store(Stamp::copy().bits(), release);  // As in `Cursor::hold`.
         out.payload = buffers_.payload(pin_);
         out.header = out.payload - feed.small_offset;
     } else {
-        if (!feed.view.knows(chunk) || size > feed.view.most_bytes()) return false;
-        __builtin_prefetch(feed.view.payload(chunk.index()));
+        if (extent == nullptr || size > feed.view.most_bytes()) return false;
+        const std::byte* payload = feed.view.payload(extent, chunk.index());
+        __builtin_prefetch(payload);
         if (!feed.cursor.hold(pins_[pin_])) {
             wake_own_waiter();  // A wait set that has seen the last pin set waits to hear of this.
             return false;
         }
-        out.payload = feed.view.payload(chunk.index());
-        out.header = feed.view.user_header(chunk.index());
+        out.payload = payload;
+        out.header = feed.view.user_header(extent, chunk.index());
     }
     out.core = this;
     out.size = static_cast<std::size_t>(size);
@@ -124,13 +127,14 @@ SubscriberCore::Outcome SubscriberCore::take_from(Feed& feed, Purpose purpose,
     if (sight == Cursor::Sight::sample) {
         const ChunkRef chunk = slot.content.chunk();
         u64 size = feed.size_of(slot.content);
-        if (!slot.content.is_in_slot() && !feed.view.knows(chunk)) {
-            if (!open_pool(feed, chunk, purpose)) return Outcome::failed;
+        std::byte* extent = feed.view.find(chunk);
+        if (!slot.content.is_in_slot() && extent == nullptr) {
+            if (!open_pool(feed, chunk, purpose, extent)) return Outcome::failed;
         }
-        if (size == Content::huge && feed.fixed_size == 0 && feed.view.knows(chunk)) {
-            size = feed.view.pool()->header(chunk.index()).size.load(relaxed);
+        if (size == Content::huge && feed.fixed_size == 0 && extent != nullptr) {
+            size = Usage(feed.view.pool()->header(chunk.index()).usage.load(relaxed)).size();
         }
-        if (hand_out(feed, slot, size, out)) {
+        if (hand_out(feed, slot, extent, size, out)) {
             last_ticket_ = slot.ticket;
             return Outcome::taken;
         }
@@ -169,11 +173,13 @@ Failure SubscriberCore::begin_batch(std::size_t most, bool is_first,
         if (const ChunkRef chunk = slot.content.chunk(); slot.content.is_in_slot()) {
             out.samples[out.count] = {copy, copy + feed.small_offset};
             copy += stride;
-        } else if (ahead.is_lossless() && feed.view.knows(chunk) &&
+        } else if (std::byte* extent = feed.view.find(chunk);
+                   extent != nullptr && ahead.is_lossless() &&
                    feed.fixed_size <= feed.view.most_bytes()) {
             const u32 index = chunk.index();
-            out.samples[out.count] = {feed.view.user_header(index), feed.view.payload(index)};
-            __builtin_prefetch(feed.view.payload(index));
+            out.samples[out.count] = {feed.view.user_header(extent, index),
+                                      feed.view.payload(extent, index)};
+            __builtin_prefetch(out.samples[out.count].payload);
         } else {
             break;
         }
@@ -186,28 +192,35 @@ void SubscriberCore::end_batch(std::size_t used) noexcept {
     give_back(pin_);
 }
 
-/// Makes the feed's view know the chunk. False if that has failed the take.
-bool SubscriberCore::open_pool(Feed& feed, ChunkRef chunk, Purpose purpose) noexcept {
-    // Where the view stays ignorant, the sample is rejected.
-    if (chunk.pool() >= feed.segment->pool_count()) return true;
-    const auto pool = guarded([&] { return feed.segment->pool(chunk.pool()); });
-    if (pool) {
-        stalled_.store(0, relaxed);
+/// Makes the feed's view know the chunk, and maps its extent. False if that has failed the take.
+bool SubscriberCore::open_pool(Feed& feed, ChunkRef chunk, Purpose purpose,
+                               std::byte*& extent) noexcept {
+    // With no extent the sample is rejected.
+    const auto found = [&]() -> Result<std::byte*> {
+        if (chunk.pool() >= feed.segment->pool_count()) FLOE_TRY(participant_->segments().update());
+        if (chunk.pool() >= feed.segment->pool_count()) return nullptr;
+        const auto pool = feed.segment->pool(chunk.pool());
+        if (!pool) return pool.error();
         // Even an empty slice needs room for its header.
-        if (!feed.placement.fits((*pool)->geometry(), 0)) return true;
+        if (!feed.placement.fits((*pool)->geometry(), 0)) return nullptr;
         if (feed.view.pool() != *pool) feed.view = PoolView(**pool, feed.placement);
-        feed.view.learn(chunk);
+        if (!feed.view.learn(chunk.index())) return nullptr;
+        return participant_->map_extent(**pool, chunk.index());
+    }();
+    if (found) {
+        stalled_.store(0, relaxed);
+        extent = *found;
         return true;
     }
     // Descriptors and memory may come back. For any other cause, keeping the sample would hold up
     // its publisher for ever.
-    const Errc cause = pool.error().code();
+    const Errc cause = found.error().code();
     if (cause == Errc::limit_reached || cause == Errc::out_of_memory) {
         // The samples of all channels wait behind this one.
         if (purpose != Purpose::later_batch) stall(~u64{0});
-        fail(pool.error());
+        fail(found.error());
     } else {
-        lose(feed, pool.error(), purpose);
+        lose(feed, found.error(), purpose);
     }
     return false;
 }

@@ -78,11 +78,13 @@ private:
         return &error_.emplace(error);
     }
     Cursor::Sight read(const Feed& feed, SlotView& slot) noexcept;
-    bool hand_out(Feed& feed, const SlotView& slot, u64 size, RawSample& out) noexcept;
+    bool hand_out(Feed& feed, const SlotView& slot, std::byte* extent, u64 size,
+                  RawSample& out) noexcept;
     bool find_pin() noexcept;
     [[gnu::noinline]] Failure take_in_order(Purpose purpose, RawSample& out) noexcept;
     Outcome take_from(Feed& feed, Purpose purpose, RawSample& out) noexcept;
-    [[gnu::cold]] bool open_pool(Feed& feed, ChunkRef chunk, Purpose purpose) noexcept;
+    [[gnu::cold]] bool open_pool(Feed& feed, ChunkRef chunk, Purpose purpose,
+                                 std::byte*& extent) noexcept;
     [[gnu::cold]] Outcome reject(Feed& feed, Purpose purpose) noexcept;
     [[gnu::cold]] void lose(Feed& feed, const Error& why, Purpose purpose) noexcept;
     [[gnu::cold, gnu::noinline]] void wake_own_waiter() noexcept;

@@ -7,12 +7,12 @@ namespace floe::detail {
 namespace {
 
 /// Spares the first take its system calls. A pool that fails here is tried again then.
-void map_pools_for(const ParticipantCore& participant, TopicKind kind, const SampleType& type) {
+void map_pools_for(ParticipantCore& participant, TopicKind kind, const SampleType& type) {
     for (u32 index = 0; index < participant.segments().size(); ++index) {
-        if (slot_capacity(participant.registry(), kind, type, index) != 0) continue;
-        Segment& segment = *participant.segments()[index];
+        Segment& segment = participant.segments()[index];
+        if (slot_capacity(segment, kind, type) != 0) continue;
         const u32 pool = segment.choose_pool(Placement(type), type.payload.size);
-        if (pool < segment.pool_count()) static_cast<void>(segment.pool(pool));
+        if (pool != Segment::no_pool) static_cast<void>(segment.pool(pool));
     }
 }
 

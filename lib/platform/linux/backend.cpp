@@ -1,6 +1,8 @@
 #include "platform/backend.hpp"
 
 #include <fcntl.h>
+#include <sys/vfs.h>
+#include <unistd.h>
 
 #include <cerrno>
 
@@ -10,8 +12,7 @@ namespace floe::detail::backend {
 
 const char* const name = "linux";
 
-// A pool ends where its memory ends. So it has no hole, which would raise SIGBUS in a full
-// tmpfs and which `mlockall` would fill.
+// Touching a hole would allocate it too, but raise SIGBUS in a full tmpfs.
 int commit(int descriptor, u64 from, u64 to, u64 /*length*/) noexcept {
     // On older kernels any signal undoes the call, so a fast timer could starve it.
     const SignalsBlocked uninterrupted;
@@ -23,10 +24,25 @@ int commit(int descriptor, u64 from, u64 to, u64 /*length*/) noexcept {
     return status;
 }
 
+u64 return_unit() noexcept {
+    return static_cast<u64>(sysconf(_SC_PAGESIZE));
+}
+
+void punch(int descriptor, u64 from, u64 to) noexcept {
+    fallocate(descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(from),
+              static_cast<off_t>(to - from));
+}
+
+u64 room(int descriptor) noexcept {
+    struct statfs facts {};
+    // A tmpfs with no limit has no blocks.
+    if (fstatfs(descriptor, &facts) != 0 || facts.f_blocks == 0) return ~u64{0};
+    return u64{facts.f_bavail} * static_cast<u64>(facts.f_bsize);
+}
+
 // The size stays, so that an inspector who still maps the object reads zeros and does not fault.
 void discard(int descriptor, u64 size) noexcept {
-    fallocate(descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
-              static_cast<off_t>(align_up(size, 1 << 16)));
+    punch(descriptor, 0, align_up(size, 1 << 16));
 }
 
 int pin(pthread_t thread, const std::vector<unsigned>& cpus) noexcept {

@@ -20,6 +20,16 @@ int commit(int descriptor, u64 /*from*/, u64 /*to*/, u64 length) noexcept {
     return 0;
 }
 
+u64 return_unit() noexcept {
+    return 0;
+}
+
+void punch(int /*descriptor*/, u64 /*from*/, u64 /*to*/) noexcept {}
+
+u64 room(int /*descriptor*/) noexcept {
+    return ~u64{0};
+}
+
 void discard(int descriptor, u64 /*size*/) noexcept {
     [[maybe_unused]] const int best_effort = ftruncate(descriptor, 0);
 }

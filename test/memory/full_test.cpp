@@ -6,32 +6,9 @@
 #include <array>
 #include <cstring>
 
-#include "support/domain.hpp"
+#include "support/memory.hpp"
 
 namespace floe::test {
-namespace {
-
-constexpr std::size_t frame_bytes = std::size_t{1920} * 1080 * 3;
-
-/// Takes all the room that /dev/shm has left, until it is destroyed.
-class Hog {
-public:
-    Hog() : file_(open("/dev/shm", O_TMPFILE | O_RDWR, 0600)) {
-        for (off_t end = 0; posix_fallocate(file_, end, 4096) == 0;) end += 4096;
-    }
-    Hog(const Hog&) = delete;
-    Hog& operator=(const Hog&) = delete;
-    ~Hog() { close(file_); }
-
-private:
-    int file_;
-};
-
-#define SKIP_UNLESS_PRIVATE_SHM(size)                                                      \
-    SKIP_UNLESS(linux_backend(), "only the linux back end commits memory before its use"); \
-    SKIP_UNLESS(use_private_shm(size), "needs root, for a /dev/shm of its own")
-
-}  // namespace
 
 TEST_CASE("1080p frames flow in a 64 MB /dev/shm with no configuration") {
     SKIP_UNLESS_PRIVATE_SHM("64m");
@@ -67,7 +44,7 @@ TEST_CASE("a full /dev/shm gives out_of_memory with the bytes needed, and then w
         auto out = must(participant.publisher<char[]>("t"));
         auto in = must(participant.subscriber<char[]>("t", lossless(1)));
         hog.emplace();
-        expect_error(out.loan(1 << 20), Errc::out_of_memory, {"1052672 bytes", "--shm-size"});
+        expect_error(out.loan(1 << 20), Errc::out_of_memory, {"1048576 bytes", "--shm-size"});
         expect_error(participant.publisher<int>("u", with_history(max_depth)), Errc::out_of_memory,
                      {"more bytes"});
         expect_error(participant.subscriber<char[]>("t", lossless(max_depth)), Errc::out_of_memory);

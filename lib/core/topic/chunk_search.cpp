@@ -1,0 +1,248 @@
+// How far a loan goes for a chunk when it has none ready.
+
+#include <cerrno>
+
+#include "core/topic/chunk_supply.hpp"
+#include "core/topic/shortage.hpp"
+#include "memory/relief.hpp"
+#include "platform/backend.hpp"
+
+namespace floe::detail {
+
+using namespace std::chrono_literals;
+
+/// One loan's search among the pools of one size. Each step that returns true has changed
+/// something, so that a chunk may be ready or come with the next try.
+class ChunkSupply::Search {
+public:
+    Search(ChunkSupply& supply, u32 first, Writer& writer) noexcept
+        : supply_(supply),
+          participant_(supply.participant_),
+          tables_(participant_.tables()),
+          segment_(supply.segment_),
+          first_(first),
+          geometry_(segment_.geometry(first)),
+          record_(segment_.record(first)),
+          writer_(writer),
+          pools_{[this](u32 segment, u32 number) { return find(segment, number); },
+                 geometry_.stride()},
+          // A sweep sees each chunk at another moment, so in a small busy pool it can miss them
+          // all.
+          sweeps_left_(record_.issued.load(relaxed) <= 4096 ? 3 : 1) {}
+
+    Result<ChunkRef> run() noexcept {
+        open_added();
+        // Each further round means that another publisher claimed what this one had found.
+        constexpr int most_rounds = 10'000;
+        for (int round = 0; round < most_rounds; ++round) {
+            ChunkRef chunk;
+            const bool has_claimed = any([&](ChunkCache& cache) {
+                u32 index = 0;
+                if (!cache.claim(writer_.loan_stamp(), index)) return false;
+                chunk = ChunkRef(cache.pool().number(), index);
+                return true;
+            });
+            if (has_claimed) return chunk;
+            if (!(take_back() || use_grace() || look_around() || press() || wait())) break;
+        }
+        record_.failed_loans.fetch_add(1, relaxed);
+        if (unopened_) return *unopened_;
+        return explain_shortage(participant_, segment_, first_, shortage(), supply_.subject_);
+    }
+
+private:
+    template <class Visit>
+    bool any(Visit visit) const {
+        for (u32 pool = first_; pool != Segment::no_pool; pool = segment_.next_alike(pool)) {
+            if (supply_.cache(pool) != nullptr && visit(*supply_.cache(pool))) return true;
+        }
+        return false;
+    }
+
+    void open_added() noexcept {
+        for (u32 pool = first_; pool != Segment::no_pool; pool = segment_.next_alike(pool)) {
+            if (supply_.cache(pool) != nullptr) continue;
+            if (const auto opened = supply_.open(pool); !opened) unopened_ = opened.error();
+        }
+    }
+
+    const Pool* find(u32 segment, u32 number) const noexcept {
+        if (segment != supply_.segment_index_ || number >= Segment::no_pool) return nullptr;
+        const ChunkCache* cache = supply_.cache(number);
+        const bool is_alike =
+            cache != nullptr && cache->pool().geometry().size() == geometry_.size();
+        return is_alike ? &cache->pool() : nullptr;
+    }
+
+    int shortage() const noexcept {
+        int reason = 0;
+        any([&](const ChunkCache& cache) { return (reason = cache.shortage()) != 0; });
+        return reason;
+    }
+
+    /// What this publisher's subscribers have finished with.
+    bool take_back() noexcept {
+        return any([&](ChunkCache& cache) {
+            cache.reclaim(writer_);
+            // One for this loan, and one so that the next finds its chunk ready.
+            if (!cache.is_empty()) cache.top_up(2);
+            return !cache.is_empty();
+        });
+    }
+
+    /// What nobody uses in these pools.
+    bool look_around() noexcept {
+        return any([](ChunkCache& cache) { return cache.expand(); }) || take_finished(~0U);
+    }
+
+    /// What other open channels have finished with, by their rings or among `most` chunks.
+    bool take_finished(u32 most) noexcept {
+        // Few, since what it takes and does not use is then found only by a sweep.
+        constexpr u32 handful = 4;
+        return any([&](ChunkCache& cache) {
+            const u32 rings = std::min(most / 16, 64U);
+            return cache.add(
+                       scan_rings(tables_, supply_.segment_index_, cache.pool(), handful, rings)) ||
+                   cache.gather(most);
+        });
+    }
+
+    /// While stopped subscribers keep the pools full, a search would find nothing at every loan. So
+    /// after one such, loans go straight to evicting, and only now and then sample the rest.
+    bool use_grace() noexcept {
+        const u32 grace = record_.grace.load(relaxed);
+        if (grace == 0) return false;
+        if (grace % 8 == 0 && take_finished(16)) return true;
+        record_.grace.store(grace - 1, relaxed);
+
+        const u32 longest = record_.longest.load(relaxed);
+        const Loss worst = longest == 0 && record_.is_starved.load(relaxed) != 0
+                               ? Loss::last_of_open
+                               : Loss::superseded;
+        const u64 nearly = std::max<u64>(excess(longest, 1 + longest / 8), longest > 1 ? 2 : 1);
+        Victim victim = victim_in(tables_, writer_.channel(), pools_, worst);
+        if (const Channel known = tables_.channels[record_.victim.load(relaxed)];
+            victim.backlog < nearly && known) {
+            victim = victim_in(tables_, known, pools_, Loss::superseded);
+        }
+        if (victim.backlog < nearly) {
+            victim = choose_victim(tables_, pools_, Loss::superseded);
+            if (victim) note(victim);
+        }
+        if (victim) return take(victim);
+        record_.grace.store(0, relaxed);
+        return false;
+    }
+
+    void note(const Victim& victim) const noexcept {
+        record_.victim.store(victim.channel.index, relaxed);
+        record_.longest.store(
+            victim.loss == Loss::last_of_open ? 0 : static_cast<u32>(victim.backlog), relaxed);
+    }
+
+    bool take(const Victim& victim) const noexcept {
+        supply_.cache(victim.pool->number())->add(evict(tables_, victim));
+        return true;
+    }
+
+    /// Takes from others, in the order of the harm that it does.
+    bool press() noexcept {
+        const int reason = shortage();
+        is_starved_ = geometry_.shrinks() && (reason == ENOSPC || reason == ENOMEM);
+        relief_.reset();
+        if (is_starved_) {
+            // A new slab may need a page for its headers too.
+            relief_.emplace(participant_.registration(), participant_.segments(),
+                            geometry_.slab_bytes() + backend::return_unit(), &segment_,
+                            geometry_.size());
+            if (!std::exchange(has_mended_, true) && relief_->mend().has_changed) return true;
+            if (!relief_->could_help()) relief_.reset();
+        }
+        if (relief_ && relief_->take_idle(Relief::Manner::sparing)) return true;
+        // Under lasting pressure the kernel is asked now and then, and always before worse is done.
+        if (has_passed(supply_.next_inquiry_) && ask_kernel()) return true;
+        if (evict_up_to(Loss::superseded) || ask_kernel()) return true;
+        if (relief_ && relief_->take_idle(Relief::Manner::ruthless)) return true;
+        return evict_up_to(is_starved_ ? Loss::last_of_open : Loss::last_of_closed);
+    }
+
+    bool ask_kernel() noexcept {
+        if (std::exchange(has_asked_kernel_, true)) return false;
+        supply_.next_inquiry_ = deadline_after(10ms);
+        return participant_.cleaner().check_all();
+    }
+
+    bool evict_up_to(Loss worst) noexcept {
+        Victim near = choose_victim(tables_, pools_, worst);
+        if (near && near.loss == Loss::last_of_open) {
+            // This loan is about to supersede its own.
+            if (const Victim own = victim_in(tables_, writer_.channel(), pools_, worst)) near = own;
+        }
+        // Moving memory between pools takes system calls, so it needs a clear reason.
+        const Victim far = relief_ ? relief_->victim(worst) : Victim();
+        if (far && (!near || far.loss < near.loss ||
+                    (far.backlog > 1 && far.weight() > 2 * near.weight() &&
+                     far.pool->record().pressed.load(relaxed) == 0))) {
+            constexpr u16 ten_seconds_of_rounds = 20;
+            any([](const ChunkCache& cache) {
+                cache.pool().record().pressed.store(ten_seconds_of_rounds, relaxed);
+                return false;
+            });
+            if (relief_->evict(far.loss)) return true;
+        }
+        if (!near) return false;
+        if (near.backlog > 1 || near.channel.index == writer_.channel().index) grant_grace(near);
+        return take(near);
+    }
+
+    /// For as many loans as this search has had steps, so that each pays for about one.
+    void grant_grace(const Victim& victim) const noexcept {
+        constexpr u64 steps_for_system_calls = 1024;
+        constexpr u64 steps_of_a_loan = 16;
+        u64 steps = tables_.channels.size() + (is_starved_ ? steps_for_system_calls : 0);
+        const auto count = [&](const Segment& segment, u32 number) {
+            steps += segment.record(number).issued.load(relaxed);
+            return false;
+        };
+        any([&](const ChunkCache& cache) { return count(segment_, cache.pool().number()); });
+        if (is_starved_) participant_.segments().any_to_tend(count);
+        note(victim);
+        record_.is_starved.store(is_starved_ ? 1 : 0, relaxed);
+        record_.grace.store(static_cast<u32>(excess(steps, steps_of_a_loan)), relaxed);
+    }
+
+    /// The last chances. A slab that another participant is tending is on its way back.
+    bool wait() noexcept {
+        if (--sweeps_left_ > 0) return true;
+        if (!geometry_.shrinks() || has_passed(patience_)) return false;
+        const Relief relief(participant_.registration(), participant_.segments(), 0);
+        const Mended found = relief.mend();
+        if (patience_ == never) patience_ = deadline_after(100ms);
+        if (!found.tender || participant_.is_silent(*found.tender)) return found.has_changed;
+        nap(patience_);
+        return true;
+    }
+
+    ChunkSupply& supply_;
+    ParticipantCore& participant_;
+    const Tables& tables_;
+    Segment& segment_;
+    u32 first_;
+    const Geometry& geometry_;
+    PoolRecord& record_;  ///< The first pool's, which speaks for all.
+    Writer& writer_;
+    const PoolSet pools_;
+    std::optional<Relief> relief_;  ///< While memory is short, and other pools could give enough.
+    std::optional<Error> unopened_;
+    int sweeps_left_;
+    Deadline patience_ = never;
+    bool is_starved_ = false;
+    bool has_mended_ = false;
+    bool has_asked_kernel_ = false;
+};
+
+Result<ChunkRef> ChunkSupply::search(u32 pool, Writer& writer) noexcept {
+    return Search(*this, pool, writer).run();
+}
+
+}  // namespace floe::detail

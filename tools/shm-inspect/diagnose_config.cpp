@@ -1,0 +1,66 @@
+#include <grp.h>
+
+#include "diagnoses.hpp"
+#include "memory.hpp"
+#include "shm_files.hpp"
+#include "text.hpp"
+#include "units.hpp"
+
+namespace shm_inspect {
+namespace {
+
+bool is_unknown_group(const std::string& name) {
+    return name.find_first_not_of("0123456789") != std::string::npos &&
+           getgrnam(name.c_str()) == nullptr;
+}
+
+std::optional<std::string> unknown_group(const floe::Config& config) {
+    if (is_unknown_group(config.group)) return config.group;
+    for (const auto& segment : config.segments) {
+        if (is_unknown_group(segment.writer)) return segment.writer;
+        if (is_unknown_group(segment.reader)) return segment.reader;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+void check_config_file(const floe::Snapshot& snapshot, Findings& findings) {
+    const std::string path = floe::Config::default_path(snapshot.domain).value_or("");
+    if (path.empty()) return;
+    const auto keeps_out = [&](const char* code, const std::string& cause, const std::string& fix) {
+        findings.push_back(
+            {Severity::problem, code,
+             concat("A program that starts now reads ", path, ", and could not join: ", cause, '.'),
+             fix});
+    };
+    const auto config = floe::Config::load(path);
+    if (!config) return keeps_out("bad_config", config.error().message(), "Correct the file.");
+    if (const auto group = unknown_group(*config)) {
+        return keeps_out("bad_config", "there is no group " + quote(*group),
+                         "Create the group, or correct the file.");
+    }
+    floe::Config lacking;
+    auto additions = config->additions_to(snapshot.config);
+    if (!additions) {
+        return keeps_out(floe::to_string(additions.error().code()), additions.error().message(),
+                         "Undo that change, or stop every participant before any starts again.");
+    }
+    lacking.segments = std::move(*additions);
+    if (lacking.segments.empty()) return;
+
+    const Space space = shm_space();
+    const std::uint64_t room = space.total - space.used + yielding_memory_of(snapshot);
+    if (space.total != 0 && eager_memory_of(lacking) > room) {
+        return keeps_out("out_of_memory",
+                         concat("it adds ", rounded_size(eager_memory_of(lacking)), ", and ",
+                                shm_directory, " has room for ", rounded_size(room)),
+                         concat("Lower the counts, or enlarge ", shm_directory, '.'));
+    }
+    findings.push_back({Severity::note, "config_not_applied",
+                        concat(path, " would add ", describe_chunks(lacking.segments), '.'),
+                        concat("Run shm-inspect config ", path,
+                               " --apply, or restart a program that may publish there.")});
+}
+
+}  // namespace shm_inspect
