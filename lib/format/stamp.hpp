@@ -53,6 +53,9 @@ public:
     constexpr u32 participant() const noexcept { return channel(); }
     constexpr u32 generation() const noexcept { return static_cast<u32>(bits_); }
 
+    /// How far the sample's sequence lies below `head`.
+    constexpr u64 distance_to(u64 head) const noexcept { return (head - bits_) & number_mask; }
+
     /// Whether the sample's sequence is at least `from` and below `to`. A stamp keeps only the low
     /// bits, so a very old one may briefly seem to be inside, which just delays its reuse.
     constexpr bool within(u64 from, u64 to) const noexcept {

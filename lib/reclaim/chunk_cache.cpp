@@ -20,17 +20,27 @@ u32 batch_for(const Geometry& pool, u32 subscribers) noexcept {
 ChunkCache::ChunkCache(const Tables& tables, const Pool& pool, Stamp tender) noexcept
     : tables_(tables), pool_(pool), batch_(batch_for(pool.geometry(), 0)), tender_(tender) {}
 
-void ChunkCache::reclaim(Writer& writer) noexcept {
+void ChunkCache::reclaim(Writer& writer, u64 long_backlog) noexcept {
+    next_victim_.reset();
     if (sent_begin_ == sent_end_) return;
-    const Survey found = writer.refresh();
+    Survey found = writer.refresh();
     if (const u32 count = tables_.backlink_count(writer.channel()); count != subscribers_) {
         batch_ = batch_for(pool_.geometry(), subscribers_ = count);
     }
     Candidate* const begin = sent_.data() + sent_begin_;
     Candidate* const end = sent_.data() + sent_end_;
-    Candidate* const passed = std::find_if(begin, end, [&](const Candidate& chunk) {
+    Candidate* passed = std::find_if(begin, end, [&](const Candidate& chunk) {
         return chunk.stamp.within(found.needed, writer.head());
     });
+    if (passed != end && passed <= begin + pinned_) {
+        const u64 backlog = passed->stamp.distance_to(writer.head());
+        if (backlog >= long_backlog && writer.head() - backlog < found.spared) {
+            found.needed = writer.head() - backlog + 1;
+            // The chunks of a long backlog have left the processor's cache.
+            if (++passed != end)
+                __builtin_prefetch(&pool_.header(next_victim_.emplace(passed->index)), 1);
+        }
+    }
     if (passed != begin) {
         // Subscribers read the tail at every take, so it stays put while they keep up.
         if (found.overtakes()) {
@@ -46,6 +56,7 @@ void ChunkCache::reclaim(Writer& writer) noexcept {
                 ready_.push_back(*chunk);
             }
         }
+        pinned_ = static_cast<u32>(kept - begin);
         if (kept != passed) forget_sent(std::copy_backward(begin, kept, passed));
     }
     // The rest of `ready_` is left from a burst. Unused, it grows idle and is given back.

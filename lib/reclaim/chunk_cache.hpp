@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "protocol/writer.hpp"
@@ -77,8 +78,11 @@ public:
     }
 
     /// Makes ready the publisher's own chunks that nothing reaches any more. This is the only part
-    /// of publishing that reads each subscriber.
-    void reclaim(Writer& writer) noexcept;
+    /// of publishing that reads each subscriber. If there are no new ones, and the unread samples
+    /// are a `long_backlog`, it evicts the oldest that only `keep_latest` subscribers wait for.
+    void reclaim(Writer& writer, u64 long_backlog = ~u64{0}) noexcept;
+    /// If the last `reclaim` has evicted, the chunk that the next would.
+    std::optional<u32> next_victim() const noexcept { return next_victim_; }
 
     /// After `reclaim`: gets the spare chunks that keep reclaims rare. A publisher that batches
     /// looks for more unless half a batch and `spare` are ready.
@@ -110,7 +114,9 @@ private:
     std::size_t sent_begin_ = 0;
     std::size_t sent_end_ = 0;
     u64 commits_ = 0;
-    u64 due_ = 0;  ///< The commit at which to reclaim even if chunks are ready.
+    u64 due_ = 0;     ///< The commit at which to reclaim even if chunks are ready.
+    u32 pinned_ = 0;  ///< How many of the first in `sent_` only a pin kept, at the last reclaim.
+    std::optional<u32> next_victim_;
     u32 batch_;
     u32 subscribers_ = 0;   ///< That `batch_` is for.
     u32 top_up_pause_ = 0;  ///< Reclaims left before the next try.

@@ -134,6 +134,17 @@ def _full_pool(name: str, chunks: int) -> tuple[Case, ...]:
     )
 
 
+def _cliff(name: str, where: str, **settings: int) -> tuple[Case, ...]:
+    case = Case(name, f"Publish, {where}", FLOE, "cliff", "usual_ns", settings=settings)
+    return case, case.showing(f"{name}-full", f"Publish, {where}, all unread", "full_ns")
+
+
+def _creep() -> tuple[Case, ...]:
+    title = "/dev/shm after 50,000 publishers and clients"
+    case = Case("creep", title, FLOE, "creep", "visits_percent", "%", settings={"topics": 50})
+    return case, case.showing("creep-kills", "/dev/shm after 500 kills", "kills_percent")
+
+
 SWEEP = tuple(map(_poll, SIZES))
 DISTRIBUTION = Case("poll-p99", "Polling, 64 B, 99th percentile", ALL, "percentiles", "p99_ns")
 
@@ -207,6 +218,20 @@ CASES = (
     *_idle(500, "domain"),
     *_full_pool("pool-10k", 10_000),
     *_full_pool("pool-1m", 1_000_000),
+    *_cliff("cliff-8", "8 chunks", chunks=8, topics=1),
+    *_cliff("cliff-250k", "250,000 chunks, 300 topics", chunks=250_000, topics=300),
+    *_cliff("cliff-4kb", "64 MB, 20 topics of 4 kB", topics=20),
+    *_cliff("cliff-6mb", "64 MB, 6 MB frames", topics=1),
+    *_creep(),
+    Case(
+        "spares",
+        "/dev/shm for 500 topics of 6 kB",
+        FLOE,
+        measure="spares",
+        figure="bytes",
+        unit="B",
+        settings={"topics": 500},
+    ),
     _cyclone("cyclone-64b", "64 B"),
     _cyclone("cyclone-1mb", "1 MB", size=1_000_000),
     _cyclone("cyclone-sleep", "64 B, readers sleeping", sleeping=1),

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "floe_contender.hpp"
+#include "floe_memory.hpp"
 #include "floe_scale.hpp"
 #include "measures.hpp"
 
@@ -76,6 +77,10 @@ int main(int argc, char** argv) {
                       {"topic-memory", measure_topic_memory},
                       {"fan-out", in_pair<Floe, measure_fan_out<Floe>>},
                       {"full-pool", measure_full_pool},
+                      {"cliff", measure_cliff},
+                      {"creep", measure_creep},
+                      {"spares", measure_spares},
+                      {"doomed", play_doomed},
                       {"newcomer", play_newcomer<Floe>},
                       {"bystander", play_bystander},
                       {"victim", play_victim}});

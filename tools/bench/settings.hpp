@@ -26,9 +26,9 @@ struct Settings {
     std::uint32_t sources = 1;      ///< For `wait`.
     std::uint32_t history = 0;      ///< Messages that a writer keeps for a later reader.
     std::uint32_t others = 0;       ///< Further participants in the domain.
-    std::uint32_t topics = 0;       ///< Of each of those.
+    std::uint32_t topics = 0;       ///< Of each of those, or else of the measure.
     std::uint32_t member = 0;       ///< Which of those this process is.
-    std::uint32_t chunks = 0;       ///< For `full-pool`.
+    std::uint32_t chunks = 0;       ///< For `full-pool` and `cliff`.
     std::uint32_t rate = 30;        ///< Messages a second, for `camera` and `paced`.
     std::uint32_t leader_cpu = 0;
     std::uint32_t follower_cpu = 1;

@@ -85,6 +85,13 @@ TARGETS = (
     # A scan on each loan would give about 100, and none about 1. This is midway between. It
     # is the mean, because the median would hide a scan on every third loan.
     _flat("Mean loan, 1,000,000 chunks against 10,000", "pool-1m-mean", "pool-10k-mean", 10),
+    _flat("Publish with 8 chunks all unread, against the usual", "cliff-8-full", "cliff-8", 10),
+    _flat("The same with 250,000", "cliff-250k-full", "cliff-250k", 10),
+    _flat("The same with 64 MB of 4 kB samples", "cliff-4kb-full", "cliff-4kb", 10),
+    _flat("The same with 64 MB of 6 MB frames", "cliff-6mb-full", "cliff-6mb", 10),
+    Target("/dev/shm after short-lived endpoints, of what it was", _floe("creep"), None, 110),
+    Target("The same after kills", _floe("creep-kills"), None, 110),
+    Target("/dev/shm for 500 topics of 6 kB", _floe("spares"), None, 48_000_000),
     Target("SIGKILL to clean-up, one survivor, worst", _floe("empty-kill-worst"), None, 10e6),
     Target("SIGKILL to clean-up among 500, worst", _floe("crowd-kill-worst"), None, 10e6),
 )

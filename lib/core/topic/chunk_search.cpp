@@ -35,6 +35,7 @@ public:
         // Each further round means that another publisher claimed what this one had found.
         constexpr int most_rounds = 10'000;
         for (int round = 0; round < most_rounds; ++round) {
+            grace_ = record_.grace.load(relaxed);
             ChunkRef chunk;
             const bool has_claimed = any([&](ChunkCache& cache) {
                 u32 index = 0;
@@ -43,7 +44,9 @@ public:
                 return true;
             });
             if (has_claimed) return chunk;
-            if (!(take_back() || use_grace() || look_around() || press() || wait())) break;
+            if (!((grace_ != 0 ? use_grace() : take_back(no_backlog)) || look_around() || press() ||
+                  wait()))
+                break;
         }
         record_.failed_loans.fetch_add(1, relaxed);
         if (unopened_) return *unopened_;
@@ -51,6 +54,8 @@ public:
     }
 
 private:
+    static constexpr u64 no_backlog = ~u64{0};
+
     template <class Visit>
     bool any(Visit visit) const {
         for (u32 pool = first_; pool != Segment::no_pool; pool = segment_.next_alike(pool)) {
@@ -80,12 +85,12 @@ private:
         return reason;
     }
 
-    /// What this publisher's subscribers have finished with.
-    bool take_back() noexcept {
+    /// What this publisher's subscribers have finished with. See `ChunkCache::reclaim`.
+    bool take_back(u64 long_backlog) noexcept {
         return any([&](ChunkCache& cache) {
-            cache.reclaim(writer_);
+            cache.reclaim(writer_, long_backlog);
             // One for this loan, and one so that the next finds its chunk ready.
-            if (!cache.is_empty()) cache.top_up(2);
+            if (!cache.is_empty() && grace_ == 0) cache.top_up(2);
             return !cache.is_empty();
         });
     }
@@ -100,7 +105,8 @@ private:
         // Few, since what it takes and does not use is then found only by a sweep.
         constexpr u32 handful = 4;
         return any([&](ChunkCache& cache) {
-            const u32 rings = std::min(most / 16, 64U);
+            // A small pool's headers are read sooner than any ring.
+            const u32 rings = cache.pool().issued() <= 16 ? 0 : std::min(most / 16, 64U);
             return cache.add(
                        scan_rings(tables_, supply_.segment_index_, cache.pool(), handful, rings)) ||
                    cache.gather(most);
@@ -110,21 +116,17 @@ private:
     /// While stopped subscribers keep the pools full, a search would find nothing at every loan. So
     /// after one such, loans go straight to evicting, and only now and then sample the rest.
     bool use_grace() noexcept {
-        const u32 grace = record_.grace.load(relaxed);
-        if (grace == 0) return false;
-        if (grace % 8 == 0 && take_finished(16)) return true;
-        record_.grace.store(grace - 1, relaxed);
+        if (grace_ % 16 == 0 && (take_back(no_backlog) || take_finished(16))) return true;
+        record_.grace.store(grace_ - 1, relaxed);
 
+        // Its own backlog will do if that is nearly the longest. The newest sample is none, unless
+        // memory is short and nothing else was left.
         const u32 longest = record_.longest.load(relaxed);
-        const Loss worst = longest == 0 && record_.is_starved.load(relaxed) != 0
-                               ? Loss::last_of_open
-                               : Loss::superseded;
-        const u64 nearly = std::max<u64>(excess(longest, 1 + longest / 8), longest > 1 ? 2 : 1);
-        Victim victim = victim_in(tables_, writer_.channel(), pools_, worst);
-        if (const Channel known = tables_.channels[record_.victim.load(relaxed)];
-            victim.backlog < nearly && known) {
-            victim = victim_in(tables_, known, pools_, Loss::superseded);
-        }
+        const bool takes_newest = longest == 0 && record_.is_starved.load(relaxed) != 0;
+        const u64 nearly = std::max<u64>(excess(longest, 1 + longest / 8), takes_newest ? 1 : 2);
+        if (take_back(nearly)) return true;
+        const Channel known = tables_.channels[record_.victim.load(relaxed)];
+        Victim victim = known ? victim_in(tables_, known, pools_, Loss::superseded) : Victim();
         if (victim.backlog < nearly) {
             victim = choose_victim(tables_, pools_, Loss::superseded);
             if (victim) note(victim);
@@ -198,7 +200,7 @@ private:
     /// For as many loans as this search has had steps, so that each pays for about one.
     void grant_grace(const Victim& victim) const noexcept {
         constexpr u64 steps_for_system_calls = 1024;
-        constexpr u64 steps_of_a_loan = 16;
+        constexpr u64 steps_of_a_loan = 8;
         u64 steps = tables_.channels.size() + (is_starved_ ? steps_for_system_calls : 0);
         const auto count = [&](const Segment& segment, u32 number) {
             steps += segment.record(number).issued.load(relaxed);
@@ -234,6 +236,7 @@ private:
     const PoolSet pools_;
     std::optional<Relief> relief_;  ///< While memory is short, and other pools could give enough.
     std::optional<Error> unopened_;
+    u32 grace_ = 0;
     int sweeps_left_;
     Deadline patience_ = never;
     bool is_starved_ = false;

@@ -58,6 +58,11 @@ inline u64 PublisherCore::time() const noexcept {
     return extent != nullptr ? nullptr : map(index, extent);
 }
 
+inline void PublisherCore::prefetch(u32 index) const noexcept {
+    if (std::byte* extent = view_.extent_of(index))
+        __builtin_prefetch(view_.payload(extent, index), 1);
+}
+
 Failure PublisherCore::loan_chunk(RawLoan& out) noexcept {
     u32 index = 0;
     std::byte* extent = nullptr;
@@ -75,11 +80,7 @@ void PublisherCore::publish_chunk(const RawLoan& loan) noexcept {
     cache.commit(*writer_, chunk.index(), loan.size, time());
     cache.hand_over(*writer_);
     // Fetching ahead pays only in a stream: it delays a hand-over that the reader is waiting for.
-    if (writer_->is_streaming() && &cache == cache_ && !cache.is_empty()) {
-        const u32 next = cache.next(5);
-        if (std::byte* extent = view_.extent_of(next))
-            __builtin_prefetch(view_.payload(extent, next), 1);
-    }
+    if (writer_->is_streaming() && &cache == cache_ && !cache.is_empty()) prefetch(cache.next(5));
 }
 
 /// Chooses between a buffer and a pool for loans of `count` elements.
@@ -144,6 +145,7 @@ Failure PublisherCore::claim_slowly(u32& index) noexcept {
     if (!found) return fail(found.error());
     if (found->pool() != cache_->pool().number()) use(found->pool());
     index = found->index();
+    if (const auto next = cache_->next_victim()) prefetch(*next);
     return nullptr;
 }
 

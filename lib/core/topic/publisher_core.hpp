@@ -69,6 +69,7 @@ private:
     [[gnu::noinline]] Failure claim_slowly(u32& index) noexcept;
     [[gnu::cold, gnu::noinline]] Failure map(u32 index, std::byte*& extent) noexcept;
     void use(u32 pool) noexcept;
+    void prefetch(u32 index) const noexcept;
     [[gnu::cold, gnu::noinline]] Failure foreign_loan() noexcept;
     Failure loan_chunk(RawLoan& out) noexcept;
     void publish_chunk(const RawLoan& loan) noexcept;

@@ -25,7 +25,10 @@ public:
             const HolderInfo& its = holder.chunks;
             const u64 counts[] = {its.loaned, its.history, its.unread, its.held};
             for (std::size_t way = 0; way < std::size(ways); ++way) {
-                if (counts[way] != 0) add(*endpoint, holder.slot, way, counts[way], pool);
+                if (counts[way] == 0) continue;
+                Share& share = shares_[{endpoint, way}];
+                share = {holder.slot, share.chunks + counts[way],
+                         share.bytes + counts[way] * pool.geometry().stride()};
             }
         }
     }
@@ -39,13 +42,14 @@ public:
         std::string text;
         const char* advice = nullptr;
         for (std::size_t named = 0; named < most_named && !shares_.empty(); ++named) {
-            const auto top =
-                std::max_element(shares_.begin(), shares_.end(),
-                                 [](const Share& a, const Share& b) { return a.bytes < b.bytes; });
-            text += concat(named == 0 ? ": " : ", ", registry_.describe(top->slot), " has ",
-                           top->chunks, ways[top->way].state, " of ",
-                           quote(name_of(registry_.tables().heap, *top->endpoint)));
-            if (named == 0) advice = ways[top->way].advice;
+            const auto top = std::max_element(
+                shares_.begin(), shares_.end(),
+                [](const auto& a, const auto& b) { return a.second.bytes < b.second.bytes; });
+            const auto [endpoint, way] = top->first;
+            text += concat(named == 0 ? ": " : ", ", registry_.describe(top->second.slot), " has ",
+                           top->second.chunks, ways[way].state, " of ",
+                           quote(name_of(registry_.tables().heap, *endpoint)));
+            if (named == 0) advice = ways[way].advice;
             shares_.erase(top);
         }
         if (!shares_.empty()) text += ", and shm-inspect pools lists more";
@@ -71,26 +75,14 @@ private:
         {" held", "have the first release its samples, or "}};
 
     struct Share {
-        const EndpointRecord* endpoint;
         u32 slot;
-        std::size_t way;
         u64 chunks;
         u64 bytes;
     };
 
-    void add(const EndpointRecord& endpoint, u32 slot, std::size_t way, u64 chunks,
-             const Pool& pool) {
-        auto share = std::find_if(shares_.begin(), shares_.end(), [&](const Share& one) {
-            return one.endpoint == &endpoint && one.way == way;
-        });
-        if (share == shares_.end()) share = shares_.insert(share, {&endpoint, slot, way, 0, 0});
-        share->chunks += chunks;
-        share->bytes += chunks * pool.geometry().stride();
-    }
-
     const Registry& registry_;
     const PoolCensus census_;
-    std::vector<Share> shares_;
+    std::map<std::pair<const EndpointRecord*, std::size_t>, Share> shares_;
     std::optional<u32> tender_;
     u64 bytes_ = 0;
 };
