@@ -21,7 +21,7 @@ enum class Errc : std::uint8_t {
     type_mismatch,      ///< The topic carries another type.
     permission_denied,  ///< This process may not use the object.
     bad_config,         ///< The configuration cannot be read, makes no sense or lacks the segment.
-    config_mismatch,    ///< The domain runs with another configuration.
+    config_mismatch,    ///< The domain's configuration differs in more than its pools.
     version_mismatch,   ///< The domain runs with another layout, libc, word size or back end.
     corrupted,          ///< Shared memory holds a value that floe cannot have written.
     peer_gone,          ///< The other side is not there.

@@ -68,7 +68,8 @@ struct ParticipantOptions {
     bool background_thread = true;
     /// For the heartbeat thread.
     ThreadOptions thread;
-    /// Receives warnings, on any thread. It must not destroy the participant or its handles.
+    /// Receives warnings, and what `join` has added to the domain, on any thread. It must not
+    /// destroy the participant or its handles.
     Log log;
     /// How long each wait of this participant and its handles polls before it sleeps. That spares
     /// the wake-up of what comes within this time, and keeps a core busy meanwhile.

@@ -37,10 +37,11 @@ class FLOE_API Participant {
 public:
     static constexpr std::size_t max_name_length = 128;  ///< In bytes.
 
-    /// Joins the domain, and creates it if it has no live participant. `name` is a label for people
-    /// and need not be unique. Fails with `bad_name` if it is empty, too long or holds a NUL, and
-    /// with `bad_config`, `config_mismatch`, `version_mismatch`, `permission_denied`,
-    /// `limit_reached`, `out_of_memory` or `timed_out`.
+    /// Joins the domain, and creates it if it has no live participant. To a running one it adds the
+    /// pools that it lacks. `name` is a label for people and need not be unique. Fails with
+    /// `bad_name` if it is empty, too long or holds a NUL, and with `bad_config`,
+    /// `config_mismatch`, `version_mismatch`, `permission_denied`, `limit_reached`, `out_of_memory`
+    /// or `timed_out`.
     static Result<Participant> join(std::string_view name,
                                     const ParticipantOptions& options = {}) noexcept;
 
@@ -184,8 +185,8 @@ public:
     /// Whether `shutdown` has been called. Safe in the same places.
     bool is_shut_down() const noexcept;
 
-    /// Beats the heart once and cleans up after dead peers. Only a participant without its
-    /// `background_thread` needs this call.
+    /// Beats the heart once, cleans up after dead peers, and gives idle memory back. Only a
+    /// participant without its `background_thread` needs this call.
     void housekeep() const noexcept;
 
 private:

@@ -20,8 +20,8 @@ class Publisher {
 
 public:
     /// A chunk for one `T`, default-initialised and never zeroed. A user header is
-    /// value-initialised. It never waits. Fails with `limit_reached` at `max_loans`,
-    /// `pool_exhausted` or `out_of_memory`.
+    /// value-initialised. It never waits for a subscriber. Fails with `limit_reached` at
+    /// `max_loans`, `pool_exhausted` or `out_of_memory`.
     Result<Loan<T, Header>> loan() noexcept {
         static_assert(!detail::is_slice<T>, "floe: a slice needs loan(count).");
         return borrow(1, detail::default_initialised<T>(1));

@@ -118,7 +118,7 @@ struct PoolInfo {
     /// process may not read the segment, or the pool's object was deleted.
     std::optional<std::uint64_t> used;
     /// The most chunks that were ever in circulation. `used` was never above it. It includes the
-    /// spare chunks that publishers cycle through: about 100 each, and more with many subscribers.
+    /// spare chunks that publishers cycle through: in an eager pool about 100 each, or more.
     std::uint64_t peak = 0;
     std::uint64_t failed_loans = 0;  ///< Loans that found no chunk, in this life of the domain.
     /// Payload bytes over the last sample of each chunk. None if there was none, or as for `used`.
