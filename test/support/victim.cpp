@@ -181,33 +181,28 @@ void Victim::resume() const {
     verify(ptrace(PTRACE_DETACH, pid(), 0, 0) == 0);
 }
 
+// It reads the files, since a mapping would fill their holes.
 MemoryWatch::MemoryWatch(const TestDomain& domain) {
     for (const std::string& path : domain.files()) {
-        const int file = open(path.c_str(), O_RDONLY);
-        struct stat status {};
-        fstat(file, &status);
-        // Most of a registry is the end of its heap, which has no memory.
-        const off_t size = std::min<off_t>(status.st_size, status.st_blocks * 512 + 16384);
-        if (size > 0) {
-            void* mapping =
-                mmap(nullptr, static_cast<std::size_t>(size), PROT_READ, MAP_SHARED, file, 0);
-            verify(mapping != MAP_FAILED);
-            const char* bytes = static_cast<const char*>(mapping);
-            regions_.push_back({mapping, {bytes, bytes + size}});
-        }
-        close(file);
+        regions_.push_back({open(path.c_str(), O_RDONLY), {}});
     }
+    changed();
 }
 
 MemoryWatch::~MemoryWatch() {
-    for (const Region& region : regions_) munmap(region.mapping, region.copy.size());
+    for (const Region& region : regions_) close(region.file);
 }
 
 bool MemoryWatch::changed() {
+    // On `posix` most of a registry is the end of its heap, which no scene reaches.
+    static std::array<char, 384 << 10> buffer;
     bool any = false;
     for (Region& region : regions_) {
-        if (std::memcmp(region.mapping, region.copy.data(), region.copy.size()) == 0) continue;
-        std::memcpy(region.copy.data(), region.mapping, region.copy.size());
+        const ssize_t size = pread(region.file, buffer.data(), buffer.size(), 0);
+        const std::string_view now(buffer.data(),
+                                   static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
+        if (now == region.copy) continue;
+        region.copy = now;
         any = true;
     }
     return any;

@@ -86,13 +86,13 @@ public:
     MemoryWatch& operator=(const MemoryWatch&) = delete;
     ~MemoryWatch();
 
-    /// Since the last call. No object may have been made or resized.
+    /// Since the last call. No object may have been made.
     bool changed();
 
 private:
     struct Region {
-        void* mapping;
-        std::vector<char> copy;
+        int file;
+        std::string copy;
     };
 
     std::vector<Region> regions_;
