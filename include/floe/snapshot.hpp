@@ -131,6 +131,8 @@ struct PoolInfo {
 struct SegmentInfo {
     std::string name;
     std::vector<PoolInfo> pools;  ///< Smallest first.
+    /// How many more times chunks of some size can be added to it while the domain runs.
+    std::uint32_t additions_left = 0;
 };
 
 /// A domain as seen from outside. It is read without any lock, so under traffic its figures are

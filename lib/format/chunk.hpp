@@ -11,23 +11,28 @@
 
 namespace floe::detail {
 
-/// The size of a chunk's last sample, and how long the chunk has been idle. They share a word, so
-/// that the store of a new size ends the idleness too.
+/// A chunk's last sample, and how long the chunk has been idle. They share a word, so that the
+/// store of a new size ends the idleness too.
 ///
-///     63                    16 15              0
-///     +-----------------------+-----------------+
-///     |     payload bytes     | idle, in ms     |
-///     +-----------------------+-----------------+
+///        63     62                 16 15              0
+///     +--------+---------------------+-----------------+
+///     | cycled |    payload bytes    |   idle, in ms   |
+///     +--------+---------------------+-----------------+
 class Usage {
 public:
     constexpr explicit Usage(u64 bits) noexcept : bits_(bits) {}
-    constexpr Usage(u64 size, u32 idle_ms) noexcept
-        : bits_(size << 16 | std::min<u32>(idle_ms, 0xffff)) {}
+    /// A chunk `is_cycled` if its publisher took it straight from an earlier sample.
+    constexpr Usage(u64 size, bool is_cycled) noexcept : bits_(u64{is_cycled} << 63 | size << 16) {}
 
     constexpr u64 bits() const noexcept { return bits_; }
-    constexpr u64 size() const noexcept { return bits_ >> 16; }
+    constexpr u64 size() const noexcept { return bits_ << 1 >> 17; }
     /// 0 if the chunk was used since the pool's keeper last came by.
     constexpr u32 idle_ms() const noexcept { return static_cast<u16>(bits_); }
+    constexpr Usage idle_for(u32 ms) const noexcept {
+        return Usage(bits_ >> 16 << 16 | std::min<u32>(ms, 0xffff));
+    }
+    /// Whether its publisher is likely to come back for it soon.
+    constexpr bool is_in_cycle() const noexcept { return bits_ >> 63 != 0 && idle_ms() < 3000; }
 
 private:
     u64 bits_;
@@ -120,7 +125,7 @@ struct alignas(64) PoolRecord {
     Atomic<u32> victim;      ///< The channel that had the longest backlog then.
     Atomic<u32> longest;     ///< That backlog. 0 if only the newest samples were left.
     Atomic<u16> is_starved;  ///< 1 if it was memory that was lacking then, and not chunks.
-    /// After a loan has had to evict from other pools: for how many rounds those leave this one be.
+    /// After a loan has had to take from other pools: for how many rounds those spare this one.
     Atomic<u16> pressed;
 };
 FLOE_OFFSET(PoolRecord, token, 0);

@@ -39,7 +39,7 @@ public:
           slab_bytes_(stride_),
           count_(static_cast<u32>(pool.count)),
           shrinks_(page != 0),
-          is_packed_(shrinks_ && stride_ < max_alignment) {
+          is_packed_(shrinks_ && stride_ < 1024) {
         if (shrinks_) divide(page);
         bodies_ = align_up(header(count_), std::max<u64>(page, max_alignment));
     }

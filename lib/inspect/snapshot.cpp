@@ -185,7 +185,10 @@ Snapshot take_snapshot(const Registry& registry, const std::function<Liveness(u3
     const PoolCensus census(registry.tables());
     for (u32 index = 0; index < segments.size(); ++index) {
         const Segment& segment = segments[index];
-        SegmentInfo& info = snapshot.segments.emplace_back(SegmentInfo{segment.name(), {}});
+        SegmentInfo& info = snapshot.segments.emplace_back(SegmentInfo{segment.name(), {}, 0});
+        info.additions_left =
+            std::min(ChunkRef::most_pools - segment.pool_count(),
+                     PoolRecord::most - static_cast<u32>(segments.config().pools.size()));
         for (u32 pool = segment.smallest(); pool != Segment::no_pool; pool = segment.after(pool)) {
             if (info.pools.empty() || info.pools.back().size != segment.geometry(pool).size()) {
                 info.pools.push_back(census.count(segment, pool));

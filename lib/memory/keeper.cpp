@@ -66,7 +66,6 @@ void Keeper::start_if_due(Segment& segment, u32 number, Watch& watch, Deadline n
     const Pool& pool = **mapped;
     mend(registration_, pool);
     if (record.is_starved.load(relaxed) != 0) end_starvation(pool.object().room());
-    record.first_cold.store(0, relaxed);
     record.credit.store(0, relaxed);
     if (const u16 left = record.pressed.load(relaxed))
         record.pressed.store(static_cast<u16>(left - 1), relaxed);

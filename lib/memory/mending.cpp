@@ -15,6 +15,7 @@ bool has_gone(const Registry& registry, Stamp tender) noexcept {
 
 Mended mend(const Registration& registration, const Pool& pool) noexcept {
     Mended found;
+    found.returns = pool.record().returns.load(acquire);
     if (!pool.object().has_descriptor()) return found;
     const Geometry& geometry = pool.geometry();
     const Stamp own = tender_stamp(registration);
@@ -27,10 +28,14 @@ Mended mend(const Registration& registration, const Pool& pool) noexcept {
         issued = pool.issued();
     }
 
-    u64 expected = align_up(geometry.header(issued), backend::return_unit());
+    // A growth that has failed may have left the next page of headers.
+    const u32 next = geometry.slab_end(issued + FreeChunks::capacity - 1);
+    u64 expected = align_up(geometry.header(next), backend::return_unit());
+    Atomic<u32>& first_cold = pool.record().first_cold;
     for (u32 first = 0; first < issued; first += geometry.slab_chunks()) {
         const Stamp stamp = pool.stamp(first);
         if (!stamp.is_cold()) expected += geometry.slab_bytes();
+        if (stamp.is_cold() && first < first_cold.load(relaxed)) first_cold.store(first, relaxed);
         if (!stamp.is_tended()) continue;
         if (has_gone(registration.registry(), stamp)) {
             settle(pool, own, first, stamp);

@@ -13,6 +13,7 @@ inline Stamp tender_stamp(const Registration& registration) noexcept {
 /// What `mend` has found in a pool.
 struct Mended {
     bool has_changed = false;
+    u32 returns = 0;            ///< The record's, from before the look.
     std::optional<u32> tender;  ///< The slot of a live participant that is tending a slab.
 };
 

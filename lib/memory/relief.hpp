@@ -10,14 +10,27 @@ namespace floe::detail {
 /// write. What it frees is anyone's, so the caller tries again and may need more.
 class Relief {
 public:
-    /// Whether idle chunks are taken even from a pool that has lately had to evict from others.
-    /// They are in a publisher's cycle, and two pools could rob each other at every loan.
-    enum class Manner { sparing, ruthless };
+    /// Which of the idle chunks that publishers cycle through are spared. Taking one costs its
+    /// publisher page faults, and two could rob each other at every loan.
+    enum class Spare {
+        all,      ///< For a loan that would only lengthen a backlog.
+        pressed,  ///< Those of other publishers, in pools that have lately had to take memory.
+        none,
+    };
 
-    /// For something that needs `bytes`. If that is a pool, it is `own`, and all pools of its size
-    /// in its segment are left alone.
+    /// The loan that lacks memory. The pools of its size in its segment are left alone.
+    struct Loan {
+        const Segment* segment;
+        u64 size;
+        u32 channel;
+    };
+
+    /// For something that needs `bytes`.
     Relief(const Registration& registration, Segments& segments, u64 bytes,
-           const Segment* own = nullptr, u64 own_size = 0) noexcept;
+           Loan loan = {nullptr, 0, ~0U}) noexcept;
+
+    /// From now on it evicts only what this process has mapped.
+    void aim_at_address_space() noexcept { wants_addresses_ = true; }
 
     /// Runs `mend` on every pool.
     Mended mend() const noexcept;
@@ -25,7 +38,7 @@ public:
     bool could_help() const noexcept;
 
     /// Gives idle slabs back, those first that have been idle for longest. False if it found none.
-    bool take_idle(Manner manner) const noexcept;
+    bool take_idle(Spare spare) const noexcept;
 
     /// The sample that `evict` would start with.
     Victim victim(Loss worst) const noexcept;
@@ -36,17 +49,17 @@ public:
     bool make_room() const noexcept;
 
 private:
-    const Pool* find(Segment& segment, u32 number) const noexcept;
+    const MappedPool* find(Segment& segment, u32 number) const noexcept;
     template <class Visit>
     bool any_pool(Visit visit) const;
-    u64 cool(u32 least_idle_ms, Manner manner, u64 enough) const noexcept;
+    u64 cool(u32 least_idle_ms, Spare spare, u64 enough) const noexcept;
 
     const Registration& registration_;
     const Tables& tables_;
     Segments& segments_;
-    const Segment* own_;
-    u64 own_size_;
+    Loan loan_;
     u64 missing_;
+    bool wants_addresses_ = false;
 };
 
 }  // namespace floe::detail

@@ -98,7 +98,8 @@ Error object_error(const char* action, const std::string& name, int reason) {
             return {Errc::out_of_memory,
                     cause + (std::string_view(action) == "map"
                                  ? "; this process is out of address space or mappings: raise its "
-                                   "limit (ulimit -v, vm.max_map_count), or use less at once"
+                                   "limit (ulimit -v, vm.max_map_count), use less at once, or "
+                                   "lower [limits] registry_mib"
                                  : "; give this process more memory, or configure smaller pools")};
         case EAGAIN:
             return {Errc::out_of_memory,

@@ -22,11 +22,19 @@ public:
     /// of the chunk.
     const Extent* extents() const noexcept { return extents_.data(); }
 
-    /// The extent of a chunk that exists. Null if it cannot be mapped, and `errno` says why.
+    /// That chunk's extent. Null if it cannot be mapped, and `errno` says why.
     std::byte* extent_of(u32 index) const noexcept {
+        if (const int reason = reach(index)) {
+            errno = reason;
+            return nullptr;
+        }
         const u32 extent = geometry().extent_of(index);
         std::byte* mapped = extents_[extent].load(std::memory_order_seq_cst);
         return mapped != nullptr ? mapped : map(extent);
+    }
+
+    bool is_mapped(u32 index) const noexcept {
+        return has(index) && extents_[geometry().extent_of(index)].load(relaxed) != nullptr;
     }
 
     /// Unmaps the extents that are cold. It costs two loads unless something has changed.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cerrno>
 #include <memory>
 
 #include "base/atomic.hpp"
@@ -36,8 +37,10 @@ public:
     const SharedObject& object() const noexcept { return *object_; }
 
     /// Whether the chunk exists, with memory or without. Touching its header needs that.
-    bool has(u32 index) const noexcept {
-        return index < known_.load(std::memory_order_acquire) || learn(index);
+    bool has(u32 index) const noexcept { return reach(index) == 0; }
+    /// The same as an `errno` value: `ENOENT`, or why its header cannot be mapped.
+    int reach(u32 index) const noexcept {
+        return index < known_.load(std::memory_order_acquire) ? 0 : learn(index);
     }
     ChunkHeader& header(u32 index) const noexcept {
         return *reinterpret_cast<ChunkHeader*>(headers_ + geometry_.header(index));
@@ -49,6 +52,13 @@ public:
     u32 issued() const noexcept {
         const u32 count = record_.issued.load(seq_cst);  // Pairs with `grow`.
         return count != 0 && has(count - 1) ? count : 0;
+    }
+
+    /// Whether the record says that some chunk lacks memory, or was never issued.
+    bool has_reserves() const noexcept {
+        const u32 count = record_.issued.load(relaxed);
+        return count < geometry_.count() ||
+               (geometry_.shrinks() && record_.first_cold.load(relaxed) < count);
     }
 
     /// Puts the chunks from `from` to `to`, which must be whole slabs, into circulation. Returns an
@@ -75,13 +85,13 @@ public:
     }
 
 private:
-    [[gnu::cold, gnu::noinline]] bool learn(u32 index) const noexcept {
-        if (index >= geometry_.count()) return false;
+    [[gnu::cold, gnu::noinline]] int learn(u32 index) const noexcept {
+        if (index >= geometry_.count()) return ENOENT;
         const u32 chunks = geometry_.chunks_within(object_->size_or(geometry_.length(index + 1)));
-        if (index >= chunks) return false;
-        if (reserved_ && !object_->expose(headers_, geometry_.header(chunks))) return false;
+        if (index >= chunks) return ENOENT;
+        if (reserved_ && !object_->expose(headers_, geometry_.header(chunks))) return errno;
         known_.store(chunks, std::memory_order_release);
-        return true;
+        return 0;
     }
 
     std::byte* headers_;

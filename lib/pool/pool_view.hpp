@@ -32,12 +32,8 @@ public:
     std::byte* find(ChunkRef chunk) const noexcept {
         return chunk.bits() - first_ < known_ ? extent_of(chunk.index()) : nullptr;
     }
-    /// Takes a new look at the pool. False if that has no such chunk.
-    bool learn(u32 index) noexcept {
-        if (!pool_->has(index)) return false;
-        known_ = std::max({known_, index + 1, pool_->issued()});
-        return true;
-    }
+    /// Takes a new look at the pool, which must have that chunk.
+    void learn(u32 index) noexcept { known_ = std::max({known_, index + 1, pool_->issued()}); }
 
     ChunkRef chunk(u32 index) const noexcept { return ChunkRef(first_ | index); }
     std::byte* payload(std::byte* extent, u32 index) const noexcept {

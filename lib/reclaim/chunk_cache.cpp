@@ -89,7 +89,7 @@ void ChunkCache::top_up(u32 spare) noexcept {
         return;
     }
     if (shrinks) pace_.measure(commits_, subscribers_);  // It may have been silent for long.
-    if (!is_batching() || expand() || (!shrinks && gather_orphans(short_sweep))) {
+    if (!is_batching() || (may_grow_spares() && expand()) || gather(Reach::orphans, short_sweep)) {
         top_up_failures_ = 0;
     } else {
         top_up_failures_ = std::min(top_up_failures_ + 1, 20U);
@@ -98,16 +98,22 @@ void ChunkCache::top_up(u32 spare) noexcept {
 }
 
 u32 ChunkCache::step() const noexcept {
-    const std::size_t wanted = is_batching() ? batch_ : 1 + (sent_end_ - sent_begin_) / 8;
+    const std::size_t wanted =
+        is_batching() && may_grow_spares() ? batch_ : 1 + (sent_end_ - sent_begin_) / 8;
     return static_cast<u32>(std::min<std::size_t>({wanted, batch_, FreeChunks::capacity}));
 }
 
-bool ChunkCache::gather(u32 most) noexcept {
-    return add(sweep(tables_, pool_, Reach::anything, step(), most));
+bool ChunkCache::gather(Reach reach, u32 most) noexcept {
+    return add(sweep(tables_, pool_, reach, step(), most));
 }
 
-bool ChunkCache::gather_orphans(u32 most) noexcept {
-    return add(sweep(tables_, pool_, Reach::orphans, step(), most));
+/// Publishers that are fast by turns could each buy a batch, and leave it idle. So batches stop
+/// once the pool has enough for more of them than a machine runs at once.
+bool ChunkCache::may_grow_spares() const noexcept {
+    constexpr u64 most_bytes = 16 << 20;
+    const Geometry& geometry = pool_.geometry();
+    const u32 least_warm = std::min(pool_.issued(), pool_.record().first_cold.load(relaxed));
+    return !geometry.shrinks() || batch_ == 1 || least_warm * geometry.stride() < most_bytes;
 }
 
 // A pool that shrinks gets new memory only if a look at all of it has lately found no orphan, or
@@ -117,10 +123,16 @@ bool ChunkCache::expand() noexcept {
     const bool is_thorough = pool_.geometry().shrinks() && credit.load(relaxed) == 0;
     shortage_ = 0;
     if (!pool_.geometry().shrinks() && pool_.issued() == pool_.geometry().count()) return false;
-    if (gather_orphans(is_thorough ? ~0U : short_sweep)) return true;
+    if (gather(Reach::orphans, is_thorough ? ~0U : short_sweep)) return true;
     if (is_thorough) credit.store(1 + pool_.issued() / 16, relaxed);
+    // Headers that this process cannot map must not pass for chunks that were never issued.
+    const auto can_map = [this] {
+        const int reason = pool_.reach(pool_.record().issued.load(relaxed) - 1);
+        return reason == 0 || reason == ENOENT;
+    };
     FreeChunks fresh;
-    shortage_ = warm(pool_, tender_, step(), fresh);
+    if (can_map()) shortage_ = warm(pool_, tender_, step(), fresh);
+    if (!can_map()) shortage_ = no_mapping;
     return add(fresh);
 }
 

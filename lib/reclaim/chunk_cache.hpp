@@ -14,8 +14,9 @@ namespace floe::detail {
 /// one leaves nothing to repair.
 class ChunkCache {
 public:
-    /// What `shortage` gives if it is this process's heap that is exhausted.
+    /// What `shortage` gives if it is this process that is out of heap, or of mappings.
     static constexpr int no_heap = -1;
+    static constexpr int no_mapping = -2;
 
     /// `tender` is the stamp of the publisher's participant.
     ChunkCache(const Tables& tables, const Pool& pool, Stamp tender) noexcept;
@@ -34,6 +35,7 @@ public:
             ready_.pop_back();
             if (pool_.header(chunk.index).claim(chunk.stamp, loan)) {
                 index = chunk.index;
+                is_cycling_ = chunk.stamp.is_sample();
                 return true;
             }
         }
@@ -47,7 +49,7 @@ public:
         // channel does not reach.
         const Stamp stamp = Stamp::sample(writer.channel().index, writer.head());
         ChunkHeader& header = pool_.header(index);
-        header.usage.store(Usage(size, 0).bits(), relaxed);
+        header.usage.store(Usage(size, is_cycling_).bits(), relaxed);
         header.stamp.store(stamp.bits(),
                            release);  // Pairs with a sweep, which then reads the head.
         writer.commit(Content({pool_.number(), index}, size), time);
@@ -92,8 +94,8 @@ public:
 
     /// Takes orphans, or else gives memory to more chunks.
     bool expand() noexcept;
-    /// Takes any that nothing reaches, among `most`.
-    bool gather(u32 most = ~0U) noexcept;
+    /// Takes any within `reach`, among `most`.
+    bool gather(Reach reach, u32 most = ~0U) noexcept;
     bool add(const FreeChunks& freed) noexcept;
 
     /// Why the last `expand` failed, as an `errno` value, or 0 if the pool is just at its count.
@@ -104,7 +106,7 @@ private:
     bool is_batching() const noexcept { return pace_.is_fast() || !pool_.geometry().shrinks(); }
     /// How many chunks to look for at once.
     u32 step() const noexcept;
-    bool gather_orphans(u32 most) noexcept;
+    bool may_grow_spares() const noexcept;
     void forget_sent(const Candidate* up_to) noexcept;
 
     const Tables& tables_;
@@ -122,6 +124,7 @@ private:
     u32 top_up_pause_ = 0;  ///< Reclaims left before the next try.
     u32 top_up_failures_ = 0;
     int shortage_ = 0;
+    bool is_cycling_ = false;  ///< Whether the last claim was of a chunk that had been in use.
     bool has_had_spare_ = false;
     Pace pace_;
     Stamp tender_;

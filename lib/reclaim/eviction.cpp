@@ -44,7 +44,7 @@ Victim victim_in(const Tables& tables, const Channel& channel, const PoolSet& po
     const u64 bound = std::min({found.spared, found.head, tail + ring.length()});
     for (u64 sequence = tail; sequence < bound; ++sequence) {
         const ChunkRef chunk = ring.chunk_of(sequence);
-        const Pool* pool = chunk.bits() != 0 ? pools.find(segment, chunk.pool()) : nullptr;
+        const Pool* pool = chunk.bits() != 0 ? pools.find(segment, chunk) : nullptr;
         if (pool == nullptr || !pool->has(chunk.index())) continue;
         const u64 backlog = found.head - sequence;
         const Loss loss = backlog > 1 ? Loss::superseded : loss_of_last(tables, channel);

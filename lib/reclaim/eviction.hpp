@@ -18,8 +18,8 @@ enum class Loss : u8 {
 
 /// Where to evict.
 struct PoolSet {
-    /// Null for a pool that is not in the set. Both numbers come from shared memory.
-    std::function<const Pool*(u32 segment, u32 number)> find;
+    /// Null for a chunk that is not in the set. Both arguments come from shared memory.
+    std::function<const Pool*(u32 segment, ChunkRef chunk)> find;
     u64 longest_stride;
 };
 

@@ -49,7 +49,7 @@ int warm_cold(const Pool& pool, Stamp tender, u32 from, u32 wanted, FreeChunks& 
         const u32 end = geometry.slab_end(first);
         if (!pool.stamp(first).is_cold() || !tend(pool, first, Stamp::cold(), tender)) continue;
         if (const int reason = pool.commit(first, end)) {
-            pool.header(first).stamp.store(Stamp::cold().bits(), release);
+            punch_out(pool, first, end);
             return reason;
         }
         circulate(pool, first);
@@ -97,7 +97,7 @@ void settle(const Pool& pool, Stamp tender, u32 first, Stamp seen) noexcept {
     punch_out(pool, first, end);
 }
 
-Stretch::Stretch(const Tables& tables, const Pool& pool, u32 first, Reach reach,
+Stretch::Stretch(const Tables& tables, const Pool& pool, u32 first, Scope scope,
                  bool skips_fresh) noexcept
     : pool_(pool), first_(first), end_(std::clamp(pool.issued(), first, first + length)) {
     std::array<Candidate, length> chunks;
@@ -107,7 +107,7 @@ Stretch::Stretch(const Tables& tables, const Pool& pool, u32 first, Reach reach,
         const bool is_fresh = Usage(pool.header(index).usage.load(relaxed)).idle_ms() == 0;
         if (!stamp.is_cold() && !(skips_fresh && is_fresh)) chunks[count++] = {stamp, index};
     }
-    for (count = select(tables, pool, reach, chunks.data(), count); count-- != 0;) {
+    for (count = select(tables, pool, scope, chunks.data(), count); count-- != 0;) {
         within_reach_[chunks[count].index - first_] = true;
     }
 }
@@ -119,14 +119,15 @@ void Stretch::age(u32 elapsed_ms) const noexcept {
         u64 bits = cell.load(relaxed);
         const Usage old(bits);
         const bool stays_idle = within_reach_[index - first_] && old.idle_ms() != 0;
-        const Usage next(old.size(), stays_idle ? old.idle_ms() + elapsed_ms : 1);
+        const Usage next = old.idle_for(stays_idle ? old.idle_ms() + elapsed_ms : 1);
         if (next.bits() != bits) cell.compare_exchange_strong(bits, next.bits(), relaxed);
     }
 }
 
 bool Stretch::is_idle(u32 first, u32 least_ms) const noexcept {
     // A tender that was stopped would have the whole pool, for the sake of a few pages.
-    if (pool_.geometry().is_packed() && pool_.geometry().slab_end(0) == pool_.geometry().count())
+    if (pool_.geometry().slab_chunks() > 1 &&
+        pool_.geometry().slab_end(0) == pool_.geometry().count())
         return false;
     for (u32 index = first; index < pool_.geometry().slab_end(first); ++index) {
         if (!within_reach_[index - first_] ||

@@ -33,7 +33,7 @@ public:
 
     /// `first` must be a multiple of `length`. With `skips_fresh`, a chunk that was used since the
     /// keeper last came by counts as busy without a look, which spares its channel a survey.
-    Stretch(const Tables& tables, const Pool& pool, u32 first, Reach reach,
+    Stretch(const Tables& tables, const Pool& pool, u32 first, Scope scope,
             bool skips_fresh = false) noexcept;
 
     /// Adds that time to the idle chunks, and starts it anew for the others.

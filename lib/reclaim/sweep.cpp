@@ -24,17 +24,20 @@ u32 drop_pinned(const Tables& tables, Candidate* begin, u32 count) noexcept {
 /// Decides which stamps no loan or window reaches, narrowing windows as it meets them.
 class RootCheck {
 public:
-    RootCheck(const Tables& tables, const Pool& pool, Reach reach) noexcept
-        : tables_(tables), reach_(reach), shrinks_(pool.geometry().shrinks()) {}
+    RootCheck(const Tables& tables, const Pool& pool, Scope scope) noexcept
+        : tables_(tables), pool_(pool), reach_(scope.reach), own_(scope.own) {}
 
-    bool may_take(Stamp stamp) noexcept {
+    bool may_take(Stamp stamp, u32 index) noexcept {
         if (!stamp.is_loan() && !stamp.is_sample())
-            return !shrinks_ || !(stamp.is_cold() || stamp.is_tended());
+            return !pool_.geometry().shrinks() || !(stamp.is_cold() || stamp.is_tended());
         const Channel channel = tables_.channels[stamp.channel()];
         if (!channel) return true;
         if (stamp.is_loan()) return !is_rooted(stamp, channel, 0);
         // An open publisher will come back for its own, and taking them would only make it sweep.
-        if (reach_ == Reach::orphans && channel.tenancy.is_open() &&
+        const bool is_spared = reach_ == Reach::orphans ||
+                               (reach_ == Reach::uncycled && channel.index != own_ &&
+                                Usage(pool_.header(index).usage.load(relaxed)).is_in_cycle());
+        if (is_spared && channel.tenancy.is_open() &&
             stamp.within(channel->first.load(relaxed), channel->head.load(relaxed) + 1)) {
             return false;
         }
@@ -57,8 +60,9 @@ private:
     };
 
     const Tables& tables_;
+    const Pool& pool_;
     Reach reach_;
-    bool shrinks_;
+    u32 own_;
     std::array<Surveyed, 32> surveyed_{};
 };
 
@@ -81,7 +85,7 @@ FreeChunks sweep(const Tables& tables, const Pool& pool, Reach reach, u32 wanted
         const u32 checked = freed.count;
         for (; goes_on(); --left) {
             const Stamp stamp = pool.stamp(index);
-            if (roots.may_take(stamp)) freed.chunks[freed.count++] = {stamp, index};
+            if (roots.may_take(stamp, index)) freed.chunks[freed.count++] = {stamp, index};
             index = index + 1 == issued ? 0 : index + 1;
         }
         freed.count =
@@ -95,11 +99,12 @@ FreeChunks sweep(const Tables& tables, const Pool& pool, Reach reach, u32 wanted
     return freed;
 }
 
-u32 select(const Tables& tables, const Pool& pool, Reach reach, Candidate* chunks,
+u32 select(const Tables& tables, const Pool& pool, Scope scope, Candidate* chunks,
            u32 count) noexcept {
-    RootCheck roots(tables, pool, reach);
-    const Candidate* end = std::remove_if(
-        chunks, chunks + count, [&](const Candidate& one) { return !roots.may_take(one.stamp); });
+    RootCheck roots(tables, pool, scope);
+    const Candidate* end = std::remove_if(chunks, chunks + count, [&](const Candidate& one) {
+        return !roots.may_take(one.stamp, one.index);
+    });
     return drop_pinned(tables, chunks, static_cast<u32>(end - chunks));
 }
 

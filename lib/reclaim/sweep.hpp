@@ -20,8 +20,16 @@ struct FreeChunks {
 
 enum class Reach {
     orphans,   ///< Free chunks and those of closed channels.
-    anything,  ///< Also those that open channels have finished with.
+    uncycled,  ///< Also those that open channels have finished with, and do not cycle through.
+    anything,  ///< Also those that they do.
     unread,    ///< Also those that only `keep_latest` subscribers wait for. Not to be claimed.
+};
+
+struct Scope {
+    Scope(Reach how_far, u32 channel = ~0U) noexcept : reach(how_far), own(channel) {}
+
+    Reach reach;
+    u32 own;  ///< A channel whose cycle is not spared.
 };
 
 /// How many chunks a sweep can look at without being noticed.
@@ -31,8 +39,8 @@ inline constexpr u32 short_sweep = 256;
 FreeChunks sweep(const Tables& tables, const Pool& pool, Reach reach, u32 wanted,
                  u32 most = ~0U) noexcept;
 
-/// Moves those of the chunks that are within `reach` to the front, and returns how many they are.
-u32 select(const Tables& tables, const Pool& pool, Reach reach, Candidate* chunks,
+/// Moves those of the chunks that are within `scope` to the front, and returns how many they are.
+u32 select(const Tables& tables, const Pool& pool, Scope scope, Candidate* chunks,
            u32 count) noexcept;
 
 /// Looks for the same in the rings of a few open channels, behind their subscribers. In a large

@@ -66,12 +66,14 @@ std::unique_ptr<Registry> read_leftover(const std::string& domain) {
     return object ? Registry::open(domain, std::move(*object)).value_or(nullptr) : nullptr;
 }
 
-std::string list_members(const Registry& registry) {
+std::string list_members(const Registry& registry, std::optional<u32> but) {
     constexpr u32 most_named = 8;
     std::string names;
     u32 count = 0;
     for (u32 slot = 0; slot < registry.participant_count(); ++slot) {
-        if (!registry.heartbeat(slot).tenancy.load().is_open() || ++count > most_named) continue;
+        if (slot == but || !registry.heartbeat(slot).tenancy.load().is_open() ||
+            ++count > most_named)
+            continue;
         names += concat(count > 1 ? ", " : "", registry.describe(slot));
     }
     return count > most_named ? concat(names, " and ", count - most_named, " more") : names;
@@ -202,7 +204,8 @@ Error Registration::mismatch(const Error& difference) const {
     return {
         Errc::config_mismatch,
         concat("domain '", domain_, "' runs with another configuration: ", difference.message(),
-               "; use the same one, or first stop its participants ", list_members(*registry_))};
+               "; use the same one, or first stop its participants ",
+               list_members(*registry_, tenancy_.is_open() ? std::optional(slot_) : std::nullopt))};
 }
 
 Result<void> Registration::create(const DomainConfig& own) {

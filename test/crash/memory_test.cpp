@@ -62,7 +62,7 @@ struct Evict : Used {
     void play(const Script& script) override {
         Janitor victim(domain, "victim");
         const detail::Relief relief(*victim.registration, victim.segments, 2 * page_chunks.size,
-                                    &victim.segments[1], grouped_chunks.size);
+                                    {&victim.segments[1], grouped_chunks.size, ~0U});
         script.operation([&] { verify(relief.evict(detail::Loss::superseded)); });
     }
 };

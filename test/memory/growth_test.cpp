@@ -1,5 +1,7 @@
 // Pools and segments that are added while the domain runs.
 
+#include "registry/growth.hpp"
+
 #include "support/configs.hpp"
 #include "support/memory.hpp"
 
@@ -115,6 +117,53 @@ TEST_CASE("joiners that add at once, under traffic, end with the largest of thei
     CHECK(counter.config().segments[0].pools.size() == 5);
 }
 
+TEST_CASE("a pool that was full stops evicting when it gets chunks, or has cold ones") {
+    const bool grows = GENERATE(true, false);
+    SKIP_UNLESS(grows || linux_backend(), "only the linux back end gives memory back");
+    const QuietDomain domain(with_pools({{4096, 900}}, Commit::lazy));
+    const auto self = domain.join();
+    Stream flood(self, "flood", keep_latest(max_depth));
+    Stream other(self, "other", keep_latest(64));
+    send_filled(flood.out, 4096, 910);
+    if (grows) {
+        visit(domain, with_pools({{4096, 2000}}, Commit::lazy));
+        send_filled(flood.out, 4096, 100);
+    } else {
+        drain(flood.in);
+        let_idle(domain);
+    }
+    send_filled(other.out, 4096, 50);
+    CHECK(flood.in.lost() == 10);
+    CHECK(other.in.lost() == 0);
+}
+
+TEST_CASE(
+    "an eager pool whose adder has died gets its memory later, and fails no loan until then") {
+    SKIP_UNLESS_PRIVATE_SHM("16m");
+    Config config = pools({{4096, 4}});
+    config.segments.push_back({"lazy", "", "", Commit::lazy, {{mib, 100}}});
+    const QuietDomain domain(config);
+    const auto self = domain.join();
+    Stream small(self, "small", lossless(100));
+    PublisherOptions options;
+    options.segment = "lazy";
+    auto large = must(self.publisher<char[]>("large", options));
+    auto in = must(self.subscriber<char[]>("large", lossless(100)));
+    config.segments[0].pools.push_back({1024, 4096});
+    {
+        const Janitor adder(domain);
+        const auto growth = must(
+            detail::Growth::plan(adder.segments.config(), config, adder.segments.credentials()));
+        must(growth.commit(adder.registration->registry()));
+    }
+    send_filled(large, mib, 14);
+    send_filled(small.out, 1000);
+    CHECK(pool_for(self, 4096).used == 1);
+    drain(in);
+    send_filled(small.out, 999, 50);
+    CHECK(drain(small.in) == 51);
+}
+
 TEST_CASE("a segment that has grown too often refuses more, and lets the rest in") {
     const TestDomain domain(with_pools({{128, 1}}, Commit::lazy));
     const auto self = domain.join();
@@ -123,6 +172,7 @@ TEST_CASE("a segment that has grown too often refuses more, and lets the rest in
     ParticipantOptions options = domain.options;
     options.config = with_pools({{128, 256}}, Commit::lazy);
     expect_error(Participant::join("p", options), Errc::config_mismatch, {"grown too often"});
+    CHECK(must(self.snapshot()).segments[0].additions_left == 0);
     CHECK(count_loanable(domain.join(), 128) == 255);
 }
 

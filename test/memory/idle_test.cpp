@@ -163,6 +163,21 @@ TEST_CASE("500 topics of 6 kB that are read at once take a few chunks each") {
     CHECK(pool_for(self, 6000).peak <= 1000);
 }
 
+TEST_CASE("topics that are fast by turns do not each keep a batch of spare chunks") {
+    SKIP_UNLESS_SHRINKING();
+    const TestDomain domain;
+    const auto self = domain.join();
+    std::vector<Stream> streams;
+    while (streams.size() < (slow ? 50 : 500)) {
+        Stream& stream = streams.emplace_back(self, std::to_string(streams.size()), keep_latest(1));
+        for (int turn = 0; turn < 1100; ++turn) {
+            stream.out.publish_with(6000, [](auto& loan) { loan[0] = 1; }).value();
+            stream.in.take().value();
+        }
+    }
+    CHECK(domain.resident_bytes() < 32 * mib);
+}
+
 TEST_CASE("publishers, clients and processes that come and go beside steady topics add no chunk") {
     SKIP_UNLESS_SHRINKING();
     const QuietDomain domain(Config::builtin());
@@ -229,6 +244,11 @@ TEST_CASE("the built-in pools take address space only for what has memory") {
         verify(message.find("address space") != std::string::npos &&
                message.find("enlarge") == std::string::npos);
         loans.clear();
+
+        // Unread samples make way too.
+        Stream unread(self, "unread", keep_latest(100));
+        send_filled(unread.out, 16 * mib, 40);
+        verify(unread.in.lost() != 0 && drain(unread.in) > 5);
         send_filled(out, 64 * mib);
         verify(drain(in) == 1);
     });

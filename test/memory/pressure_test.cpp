@@ -1,7 +1,9 @@
 // What a loan takes from others before it fails, and what it says then.
 
 #include <cmath>
+#include <fstream>
 #include <random>
+#include <set>
 
 #include "support/memory.hpp"
 
@@ -90,27 +92,103 @@ TEST_CASE("the newest unread samples go last, and nothing goes for a loan that c
     CHECK(drain(other.in) == 5);
 }
 
+TEST_CASE("idle memory that fits exactly will do") {
+    SKIP_UNLESS_PRIVATE_SHM("16m");
+    const TestDomain domain;
+    Stream stream(domain.join(), "t", lossless(2));
+    send_filled(stream.out, 2 * mib);
+    drain(stream.in);
+    let_idle(domain);
+    send_filled(stream.out, mib, 2);
+    drain(stream.in);
+    const Hog hog;
+    CHECK(stream.out.loan(2 * mib).has_value());
+}
+
+TEST_CASE("a process that is out of mappings is told so, and loses no sample") {
+    SKIP_UNLESS_SHRINKING();
+    std::size_t most_mappings = 0;
+    std::ifstream("/proc/sys/vm/max_map_count") >> most_mappings;
+    SKIP_UNLESS(!slow && most_mappings <= 1 << 20,
+                "needs a plain build, and a limit that it can reach");
+    const TestDomain domain;
+    auto out = must(domain.join().publisher<char[]>("t"));
+    const Steps steps;
+    Child crowded([&] {
+        auto in = domain.join().subscriber<char[]>("t", lossless(8)).value();
+        steps.reach(1);
+        steps.await(2);
+        std::vector<void*> pages;
+        pages.reserve(most_mappings);
+        // Neighbours with other rights are not merged.
+        for (void* page = nullptr; page != MAP_FAILED; pages.push_back(page)) {
+            page = mmap(nullptr, 1, pages.size() % 2 == 0 ? PROT_READ : PROT_NONE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        }
+        for (auto sample = in.take(); !sample; sample = in.take()) {
+            verify_error(sample, Errc::out_of_memory);
+            pages.pop_back();
+            munmap(pages.back(), 1);
+        }
+        for (std::size_t at = 0; at < 100; ++at) munmap(pages[at], 1);
+        verify(drain(in) == 1 && in.lost() == 0);
+    });
+    steps.await(1);
+    send_filled(out, 5000, 2);
+    steps.reach(2);
+    CHECK(crowded.succeeds());
+}
+
 TEST_CASE("beside stopped subscribers that fill /dev/shm, a steady topic keeps its chunks") {
     SKIP_UNLESS_PRIVATE_SHM("32m");
     const QuietDomain domain(Config::builtin());
     const auto self = domain.join();
     Stream camera(self, "camera", keep_latest(1));
     Stream flood(self, "flood", keep_latest(max_depth));
+    const std::size_t flood_bytes = GENERATE(std::size_t{60'000}, frame_bytes);
+    std::set<const char*> places;
     const Insides insides(domain);
     const detail::Segment& segment = insides.segment(0);
     const auto& returns = segment.record(segment.choose_pool({}, frame_bytes)).returns;
     const auto run = [&](int frames) {
         for (int frame = 0; frame < frames; ++frame) {
             must(camera.out.publish_with(frame_bytes, [](auto& loan) { loan[0] = 1; }));
-            must(camera.in.take());
-            send_filled(flood.out, 60'000, 100);
+            const auto sample = must(camera.in.take());
+            places.insert(sample.data());
+            send_filled(flood.out, flood_bytes, flood_bytes == frame_bytes ? 2 : 100);
         }
     };
     run(10);
     const std::uint32_t before = returns;
+    places.clear();
     run(50);
+    CHECK(places.size() <= 2);
     CHECK(returns == before);
-    CHECK(flood.in.unread() > 200);
+    CHECK(flood.in.unread() * flood_bytes > 12'000'000);
+}
+
+TEST_CASE("slices of changing sizes that nobody reads soon stop moving memory between pools") {
+    SKIP_UNLESS_PRIVATE_SHM("64m");
+    const QuietDomain domain(Config::builtin());
+    const auto self = domain.join();
+    Stream streams[] = {{self, "one", keep_latest(max_depth)},
+                        {self, "two", keep_latest(max_depth)}};
+    std::mt19937 random(1);
+    const Insides insides(domain);
+    const auto returns_after = [&](int turns) {
+        for (; turns > 0; --turns) {
+            auto& out = streams[turns % 2].out;
+            out.publish_with(100'000 + random() % 5'900'000, [](auto& loan) { loan[0] = 1; })
+                .value();
+        }
+        std::uint32_t returns = 0;
+        for (std::uint32_t pool = 0; pool < insides.segment(0).pool_count(); ++pool) {
+            returns += insides.segment(0).record(pool).returns;
+        }
+        return returns;
+    };
+    const std::uint32_t settled = returns_after(3000);
+    CHECK(returns_after(3000) < settled + 10);
 }
 
 TEST_CASE("a full pool evicts from the longest backlog, and stops once chunks are free again") {

@@ -166,8 +166,8 @@ private:
         if (cache_.is_empty() && scans_rings)
             cache_.add(scan_rings(world_.tables, 0, world_.pool, 2, World::count));
         if (cache_.is_empty() && world_.pool.geometry().shrinks()) cache_.expand();
-        if (cache_.is_empty() && !cache_.gather() && may_evict) {
-            const PoolSet pools{[this](u32, u32) { return &world_.pool; },
+        if (cache_.is_empty() && !cache_.gather(Reach::anything) && may_evict) {
+            const PoolSet pools{[this](u32, ChunkRef) { return &world_.pool; },
                                 world_.pool.geometry().stride()};
             if (const Victim victim = choose_victim(world_.tables, pools, Loss::last_of_open)) {
                 cache_.add(evict(world_.tables, victim));

@@ -46,6 +46,19 @@ class ConfigApply(ShmInspect):
             self.assertIn(words, self.inspect("config", path, "--apply", status=1).stderr)
         self.assertEqual([one["count"] for one in self.pools()], [10])
 
+    def test_memory_that_would_make_way_is_no_obstacle(self):
+        self.use_private_shm()
+        lazy = "[[segment]]\ncommit = 'lazy'\nmempool = [{ size = '1 MiB', count = 100 }]\n"
+        self.configure(lazy)
+        camera = self.member("camera", "offer", "t", "plain", "await", "t", "keep_latest", "100")
+        self.tell(camera, "send 31 1000000")
+        if self.json("domains")["shm_used"] < 30 << 20:
+            self.skipTest("only the linux back end commits chunk by chunk")
+        more = "[[segment]]\nname = 'more'\nmempool = [{ size = '1 MiB', count = 20 }]\n"
+        path = self.edit(lazy + more)
+        self.assertEqual(set(self.findings(0)), {"config_not_applied"})
+        self.inspect("config", path, "--apply")
+
     def test_it_creates_no_domain(self):
         result = self.inspect("config", self.edit(SMALL), "--apply", status=1)
         self.assertIn("no domain", result.stderr)

@@ -37,9 +37,7 @@ public:
             const detail::Pool& pool = *segment.pool(number).value();
             for (detail::u32 index = 0; index < pool.issued(); ++index) {
                 auto& usage = pool.header(index).usage;
-                usage = detail::Usage(detail::Usage(usage).size(),
-                                      static_cast<detail::u32>(age.count()))
-                            .bits();
+                usage = detail::Usage(usage).idle_for(static_cast<detail::u32>(age.count())).bits();
             }
             pool.record().rounds = 0;  // So that the next participant to look starts a round.
             return false;

@@ -50,7 +50,8 @@ struct Stream {
 inline void send_filled(Publisher<char[]>& out, std::uint64_t size, int count = 1) {
     const auto bytes = static_cast<std::size_t>(size);
     for (int number = 1; number <= count; ++number) {
-        out.publish_with(bytes, [&](auto& loan) { std::memset(loan.data(), number, bytes); })
+        out.publish_with(bytes,
+                         [&](auto& loan) { std::memset(loan.data(), 1 + number % 255, bytes); })
             .value();
     }
 }

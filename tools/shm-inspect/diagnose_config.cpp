@@ -10,8 +10,12 @@ namespace shm_inspect {
 namespace {
 
 bool is_unknown_group(const std::string& name) {
-    return name.find_first_not_of("0123456789") != std::string::npos &&
-           getgrnam(name.c_str()) == nullptr;
+    if (name.find_first_not_of("0123456789") == std::string::npos) return false;
+    std::vector<char> members(1 << 20);
+    group entry{};
+    group* found = nullptr;
+    return getgrnam_r(name.c_str(), &entry, members.data(), members.size(), &found) == 0 &&
+           found == nullptr;
 }
 
 std::optional<std::string> unknown_group(const floe::Config& config) {
@@ -40,15 +44,25 @@ void check_config_file(const floe::Snapshot& snapshot, Findings& findings) {
         return keeps_out("bad_config", "there is no group " + quote(*group),
                          "Create the group, or correct the file.");
     }
+    const char* restart = "Undo that change, or stop every participant before any starts again.";
     floe::Config lacking;
     auto additions = config->additions_to(snapshot.config);
     if (!additions) {
         return keeps_out(floe::to_string(additions.error().code()), additions.error().message(),
-                         "Undo that change, or stop every participant before any starts again.");
+                         restart);
     }
     lacking.segments = std::move(*additions);
     if (lacking.segments.empty()) return;
 
+    for (const auto& segment : snapshot.segments) {
+        for (const auto& added : lacking.segments) {
+            if (added.name != segment.name || added.pools.size() <= segment.additions_left)
+                continue;
+            return keeps_out("config_mismatch",
+                             concat("segment ", quote(added.name), " has grown too often"),
+                             restart);
+        }
+    }
     const Space space = shm_space();
     const std::uint64_t room = space.total - space.used + yielding_memory_of(snapshot);
     if (space.total != 0 && eager_memory_of(lacking) > room) {

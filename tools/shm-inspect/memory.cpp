@@ -43,12 +43,27 @@ std::uint64_t eager_memory_of(const floe::Config& config) {
 }
 
 std::uint64_t yielding_memory_of(const floe::Snapshot& snapshot) {
+    const auto is_lossless = [&](floe::Id participant) {
+        return std::any_of(snapshot.topics.begin(), snapshot.topics.end(), [&](const auto& topic) {
+            return std::any_of(topic.subscribers.begin(), topic.subscribers.end(),
+                               [&](const auto& one) {
+                                   return one.participant == participant && one.delivery.lossless &&
+                                          one.unread != 0;
+                               });
+        });
+    };
     std::uint64_t total = 0;
     for (std::size_t i = 0; i < snapshot.segments.size(); ++i) {
         if (snapshot.config.segments.at(i).commit != floe::Commit::lazy) continue;
         for (const auto& pool : snapshot.segments[i].pools) {
-            const std::uint64_t used = std::min(pool.used.value_or(pool.committed), pool.committed);
-            total = sum(total, memory_of(floe::PoolConfig{pool.size, pool.committed - used}));
+            if (!pool.used) continue;
+            std::uint64_t kept = 0;
+            for (const auto& one : pool.holders) {
+                kept += one.loaned + one.history + one.held +
+                        (is_lossless(one.participant) ? one.unread : 0);
+            }
+            kept = std::min({kept, *pool.used, pool.committed});
+            total = sum(total, memory_of(floe::PoolConfig{pool.size, pool.committed - kept}));
         }
     }
     return total;

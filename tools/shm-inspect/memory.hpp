@@ -16,7 +16,7 @@ std::uint64_t memory_of(const floe::Config& config);
 /// The part that eager segments take.
 std::uint64_t eager_memory_of(const floe::Config& config);
 
-/// What the lazy pools have in chunks that nothing reaches.
+/// About what the lazy pools have in idle chunks and unread `keep_latest` samples.
 std::uint64_t yielding_memory_of(const floe::Snapshot& snapshot);
 
 /// Such as "8 chunks of 128 B and 1 chunk of 1 KiB to segment 'camera'".

@@ -57,6 +57,8 @@ public:
 
     /// The segment that a publisher's options name, or else the one that it can only mean.
     Result<u32> choose_segment(const std::string& topic, const std::string& wanted);
+    /// Takes memory from the pools if /dev/shm lacks `bytes`. True if that has changed anything.
+    bool make_room(u64 bytes) noexcept;
     /// Where that chunk's extent is mapped. It makes room in the address space if it must.
     Result<std::byte*> map_extent(const MappedPool& pool, u32 index) noexcept;
 
@@ -105,8 +107,6 @@ private:
                                Deadline latest);
     Result<void> set_up_pools(const std::optional<Config>& wanted);
     Result<void> add_to_domain(const Config& wanted);
-    /// Takes memory from the pools if /dev/shm lacks `bytes`. True if that has changed anything.
-    bool make_room(u64 bytes) noexcept;
     void beat() noexcept;
     void check_names() noexcept;
     Error deleted() const;

@@ -82,9 +82,15 @@ bool ParticipantCore::make_room(u64 bytes) noexcept {
 
 Result<std::byte*> ParticipantCore::map_extent(const MappedPool& pool, u32 index) noexcept {
     std::byte* extent = pool.extent_of(index);
-    if (extent == nullptr && (errno == ENOMEM || errno == EAGAIN)) {
-        // Idle chunks take address space, and locked memory, for as long as they have memory.
-        Relief(*registration_, segments_, ~u64{0} >> 1).take_idle(Relief::Manner::ruthless);
+    // Chunks take address space, and locked memory, for as long as they have memory. So idle ones
+    // go, and then unread ones, and enough of those to leave the rest of the process some room too.
+    for (const bool evicts : {false, true}) {
+        if (extent != nullptr || (errno != ENOMEM && errno != EAGAIN)) break;
+        const u64 bytes =
+            evicts ? std::max<u64>(64 << 20, 2 * pool.geometry().slab_bytes()) : ~u64{0} >> 1;
+        Relief relief(*registration_, segments_, bytes);
+        relief.aim_at_address_space();
+        evicts ? relief.evict(Loss::superseded) : relief.take_idle(Relief::Spare::none);
         segments_.unmap_cold();
         extent = pool.extent_of(index);
     }

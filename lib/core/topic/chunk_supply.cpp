@@ -30,9 +30,35 @@ Error ChunkSupply::too_large(const Placement& placement, u64 payload) const noex
             {needed, largest.size()}};
 }
 
+Result<u32> ChunkSupply::open_fitting(u32 pool, const Placement& placement, u64 payload) noexcept {
+    has_several_sizes_ =
+        std::any_of(caches_.begin(), caches_.end(), [](const auto& one) { return one != nullptr; });
+    const auto opened = open(pool);
+    if (opened) return pool;
+    // A pool that was added and is not to be had must not fail the loans that worked without it.
+    for (; pool != Segment::no_pool; pool = segment_.after(pool)) {
+        if (placement.fits(segment_.geometry(pool), payload) && !is_added(pool)) break;
+    }
+    if (pool != Segment::no_pool && (cache(pool) != nullptr || open(pool))) return pool;
+    return opened.error();
+}
+
+bool ChunkSupply::is_added(u32 pool) const noexcept {
+    const Registry& registry = participant_.registry();
+    return &segment_.record(pool) >=
+           &registry.pool_record(0) + registry.domain_config().pools.size();
+}
+
 Result<void> ChunkSupply::open(u32 pool) noexcept {
     return guarded([&]() -> Result<void> {
-        const auto mapped = segment_.pool(pool);
+        auto mapped = segment_.pool(pool);
+        // Whoever added an eager pool may have died before it had its memory.
+        const Geometry& geometry = segment_.geometry(pool);
+        if (!mapped && mapped.error().code() == Errc::out_of_memory && !geometry.shrinks() &&
+            segment_.record(pool).whole.load(relaxed) == 0 &&
+            participant_.make_room(geometry.length(geometry.count()))) {
+            mapped = segment_.pool(pool);
+        }
         if (!mapped) return mapped.error();
         caches_[pool] = std::make_unique<ChunkCache>(participant_.tables(), **mapped,
                                                      tender_stamp(participant_.registration()));

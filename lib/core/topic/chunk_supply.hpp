@@ -28,15 +28,18 @@ public:
 
     /// Null until the pool has been opened.
     ChunkCache* cache(u32 pool) const noexcept { return caches_[pool].get(); }
-    Result<void> open(u32 pool) noexcept;
+    /// Opens the pool that was chosen, or else the creator's first that holds the payload.
+    Result<u32> open_fitting(u32 pool, const Placement& placement, u64 payload) noexcept;
 
-    /// Claims a chunk of that pool or a later one of its size, by ever dearer means.
+    /// Claims a chunk of that pool or a later one, by ever dearer means.
     Result<ChunkRef> search(u32 pool, Writer& writer) noexcept;
 
 private:
     class Search;
 
     [[gnu::cold]] void catch_up() noexcept;
+    Result<void> open(u32 pool) noexcept;
+    bool is_added(u32 pool) const noexcept;
 
     ParticipantCore& participant_;
     Segment& segment_;
@@ -45,6 +48,8 @@ private:
     u32 segment_index_;
     Error::Subject subject_;
     Deadline next_inquiry_{};
+    u32 starved_loans_ = 0;  ///< How many more may take it that memory is still short.
+    bool has_several_sizes_ = false;
     std::array<std::unique_ptr<ChunkCache>, ChunkRef::most_pools> caches_;
 };
 

@@ -92,20 +92,24 @@ Failure PublisherCore::prepare(std::size_t count) noexcept {
         bytes = ~u64{0};
     }
     // Asked of a small sample too, so that no size is refused only where a segment has groups.
-    const u32 pool = supply_.choose_pool(placement_, bytes);
+    u32 pool = supply_.choose_pool(placement_, bytes);
     if (pool == Segment::no_pool) {
         count_.reset();  // The supply is up to date now, and the last choice may not be.
         return fail(supply_.too_large(placement_, bytes));
     }
     const bool is_small = slot_capacity_ != 0 && small_offset_ + bytes <= slot_capacity_;
     if (!is_small && supply_.cache(pool) == nullptr) {
-        if (const auto opened = supply_.open(pool); !opened) return fail(opened.error());
+        const auto opened = supply_.open_fitting(pool, placement_, bytes);
+        if (!opened) return fail(opened.error());
+        pool = *opened;
     }
     if (is_small) {
         cache_ = nullptr;
-    } else if (cache_ == nullptr || pool != first_pool_) {
-        use(first_pool_ = pool);
+    } else if (cache_ == nullptr ||
+               view_.pool()->geometry().size() != supply_.segment().geometry(pool).size()) {
+        use(pool);
     }
+    first_pool_ = pool;
     count_ = count;
     bytes_ = static_cast<std::size_t>(bytes);
     return nullptr;
@@ -144,6 +148,9 @@ Failure PublisherCore::claim_slowly(u32& index) noexcept {
     const auto found = supply_.search(first_pool_, *writer_);
     if (!found) return fail(found.error());
     if (found->pool() != cache_->pool().number()) use(found->pool());
+    // A larger chunk than it needs is for this loan only.
+    if (view_.pool()->geometry().size() != supply_.segment().geometry(first_pool_).size())
+        count_.reset();
     index = found->index();
     if (const auto next = cache_->next_victim()) prefetch(*next);
     return nullptr;

@@ -86,7 +86,7 @@ private:
     std::optional<std::size_t> count_;
     std::size_t bytes_ = 0;
     ChunkCache* cache_ = nullptr;  ///< Null for a buffer.
-    u32 first_pool_ = 0;           ///< Of the size that `cache_` is for.
+    u32 first_pool_ = 0;           ///< Of those that fit best.
 
     u32 loans_ = 0;  ///< Includes those in `dropped_`.
     u32 max_loans_;

@@ -128,6 +128,10 @@ Error starved(ParticipantCore& participant, const Geometry& wanted, const std::s
             concat(start, "one more chunk of ", wanted.size(), " bytes needs ", wanted.slab_bytes(),
                    " bytes, and ", backend::directory,
                    " has no room for them. Besides other files, ", uses, holders.explain(),
+                   fixed > holders.bytes() ? "make the eager segments smaller, or "
+                   : holders.bytes() < wanted.slab_bytes()
+                       ? "delete other files (shm-inspect clean), or "
+                       : "",
                    "enlarge ", backend::directory, " (docker run --shm-size)")};
 }
 
@@ -137,6 +141,13 @@ Error explain_shortage(ParticipantCore& participant, Segment& segment, u32 pool,
                        const Error::Subject& subject) noexcept {
     const Geometry& geometry = segment.geometry(pool);
     if (reason == ChunkCache::no_heap) return heap_exhausted();
+    if (reason == ChunkCache::no_mapping) {
+        return {
+            Errc::out_of_memory,
+            "no loan for {s}: this process is out of address space or mappings; raise its limit "
+            "(ulimit -v, vm.max_map_count)",
+            subject};
+    }
     if (reason == 0 || reason == ENOSPC || reason == ENOMEM) {
         return guarded([&]() -> Result<void> {
                    const std::string start = concat("no loan for ", *subject, ": ");

@@ -204,8 +204,10 @@ bool SubscriberCore::open_pool(Feed& feed, ChunkRef chunk, Purpose purpose,
         // Even an empty slice needs room for its header.
         if (!feed.placement.fits((*pool)->geometry(), 0)) return nullptr;
         if (feed.view.pool() != *pool) feed.view = PoolView(**pool, feed.placement);
-        if (!feed.view.learn(chunk.index())) return nullptr;
-        return participant_->map_extent(**pool, chunk.index());
+        if ((*pool)->reach(chunk.index()) == ENOENT) return nullptr;
+        auto mapped = participant_->map_extent(**pool, chunk.index());
+        if (mapped) feed.view.learn(chunk.index());
+        return mapped;
     }();
     if (found) {
         stalled_.store(0, relaxed);
