@@ -8,6 +8,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto between_rounds = 500ms;
+constexpr auto slice = 2ms;
 
 }  // namespace
 
@@ -30,13 +31,14 @@ Deadline Keeper::work() noexcept {
         if (at >= watches_.size()) return false;
         Watch& watch = watches_[at];
         if (!watch.next) start_if_due(segment, number, watch, now);
-        if (watch.next) go_on(*segment.mapped(number), watch, now + 2ms);
+        if (watch.next) go_on(*segment.mapped(number), watch, now + slice);
         has_more = has_more || watch.next;
         return false;
     });
     segments_.unmap_cold();
     due_ = has_more ? now : now + 50ms;
-    return has_more ? now : now + between_rounds / 2;
+    // A thread of real-time priority must not keep its core for a whole round.
+    return now + (has_more ? 2 * slice : between_rounds / 2);
 }
 
 void Keeper::start_if_due(Segment& segment, u32 number, Watch& watch, Deadline now) noexcept {

@@ -99,7 +99,7 @@ inline void let_idle(const TestDomain& domain) {
     Janitor janitor(domain);
     Insides(domain).backdate(10s);
     detail::Keeper keeper(*janitor.registration, janitor.segments);
-    while (detail::has_passed(keeper.work())) {
+    while (keeper.work() < detail::deadline_after(100ms)) {
     }
 }
 
