@@ -82,6 +82,7 @@ control_sources = error_sources + config_sources + search_sources + files(
   'core/wait/waitable.cpp',
   'api/arguments.cpp',
   'core/topic/event.cpp',
+  'core/topic/chunk_pressure.cpp',
   'core/topic/chunk_search.cpp',
   'core/topic/chunk_supply.cpp',
   'core/topic/shortage.cpp',

@@ -56,8 +56,8 @@ TEST_CASE("a large loan gets the memory of many topics' small unread samples") {
     const TestDomain domain;
     const auto self = domain.join();
     std::vector<Stream> streams;
-    for (int number = 0; number < 40; ++number) {
-        streams.emplace_back(self, std::to_string(number), keep_latest(256));
+    while (streams.size() < 40) {
+        streams.emplace_back(self, std::to_string(streams.size()), keep_latest(256));
     }
     for (int round = 0; round < 300; ++round) {
         for (Stream& stream : streams) send_filled(stream.out, 2000);
