@@ -58,7 +58,7 @@ auto result_of(Function&& function, Value&&... value) {
 
 }  // namespace detail
 
-/// A `T` or an `Error`, with the participant names of `std::expected`. It aborts where that would
+/// A `T` or an `Error`, with the member names of `std::expected`. It aborts where that would
 /// throw, or be undefined.
 template <class T>
 class [[nodiscard]] Result {
