@@ -17,6 +17,14 @@ namespace {
 constexpr u32 word_bits = 8 * sizeof(void*);
 constexpr u32 max_config_bytes = 1 << 17;
 
+/// By atomic stores: once a stray write has lowered a table's size, its next entry has readers.
+template <class Entry>
+void blank(Entry& entry) noexcept {
+    static_assert(sizeof entry % sizeof(u64) == 0);
+    auto* words = reinterpret_cast<Atomic<u64>*>(&entry);
+    for (std::size_t at = 0; at < sizeof entry / sizeof(u64); ++at) words[at].store(0, relaxed);
+}
+
 std::string describe_build(u32 version, const std::string& libc, u32 bits,
                            const std::string& platform) {
     return concat("layout version ", version, ", ", libc, ", ", bits, "-bit, ", platform,
@@ -190,7 +198,7 @@ Result<DomainConfig> Registry::read_config(Block& version) const {
 Result<void> Registry::add_pool_records(u32 from, u32 to) const {
     for (u32 index = from; index < to; ++index) {
         FLOE_TRY(commit_element<PoolRecord>(plan_.pools, index));
-        std::memset(static_cast<void*>(&pool_record(index)), 0, sizeof(PoolRecord));
+        blank(pool_record(index));
     }
     return {};
 }
@@ -212,7 +220,7 @@ Result<Occupant<Entry>> Registry::add(const Table<Entry>& table, u64 start,
     FLOE_TRY(commit_element<Entry>(start, index));
     Entry& entry = table.entries[index];
     destroy(entry.*bell);  // In case another made it, and died before the commit.
-    std::memset(static_cast<void*>(&entry), 0, sizeof entry);
+    blank(entry);
     FLOE_TRY(detail::create(entry.*bell));
     table.used->store(index + 1, release);  // Pairs with `Table::size`.
     const Occupant<Entry> added = table[index];
