@@ -45,6 +45,7 @@ programs_tests = {
   'shm-inspect graph': ['test_shm_inspect_graph.py', 'Graph', true],
   'shm-inspect every command': ['test_shm_inspect_every_command.py', 'EveryCommand', true],
   'shm-inspect config': ['test_shm_inspect_config.py', 'ConfigCheck', true],
+  'shm-inspect config apply': ['test_shm_inspect_config.py', 'ConfigApply', true],
   'shm-inspect suggest': ['test_shm_inspect_config.py', 'Suggest', true],
   'shm-inspect doctor': ['test_shm_inspect_doctor.py', 'Doctor', true],
   'shm-inspect doctor files': ['test_shm_inspect_doctor.py', 'Files', true],
@@ -57,6 +58,7 @@ programs_tests = {
   'examples': ['test_examples.py', 'Examples', false],
   'demo': ['test_demo.py', 'Demo', false],
   'dev': ['test_dev.py', 'Dev', true],
+  'suite': ['test_suite.py', 'Suite', true],
   'install': ['test_install.py', 'Files', false],
   'install pkg-config': ['test_install.py', 'PkgConfig', false],
 }

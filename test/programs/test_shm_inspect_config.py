@@ -24,7 +24,7 @@ class ConfigApply(ShmInspect):
         self.configure(SMALL)
         member = self.member("camera", "offer", "t", "plain", "loan", "10", "1000")
         path = self.edit(self.MORE)
-        added = "2 chunks of 1 KiB to segment 'default', 1 chunk of 64 B to segment 'logs'"
+        added = '2 chunks of 1 KiB to segment "default", 1 chunk of 64 B to segment "logs"'
         self.assertIn(added, self.findings(1)["config_not_applied"]["cause"])
         self.assertEqual(self.inspect("config", path, "--apply").stdout, f"Added {added}.\n")
         self.tell(member, "loan 2 1000")
@@ -38,7 +38,7 @@ class ConfigApply(ShmInspect):
         for text, code, words in (
             ("[general]\nheartbeat_ms = 5\n" + SMALL, "config_mismatch", "heartbeat_ms is 100"),
             (SMALL + "writter = 'x'\n", "bad_config", "floe.toml:3"),
-            (SMALL + "writer = 'no such group'\n", "bad_config", "no group 'no such group'"),
+            (SMALL + "writer = 'no such group'\n", "bad_config", "the group 'no such group'"),
             (SMALL.replace("1024", "'1 TiB'"), "out_of_memory", "/dev/shm"),
         ):
             path = self.edit(text)
