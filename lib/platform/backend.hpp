@@ -51,9 +51,6 @@ u64 return_unit() noexcept;
 /// they are touched. The object keeps its size.
 void punch(int descriptor, u64 from, u64 to) noexcept;
 
-/// The bytes that the object's file system has left. Huge if it does not tell.
-u64 room(int descriptor) noexcept;
-
 /// Returns the memory of an object that cannot be unlinked.
 void discard(int descriptor, u64 size) noexcept;
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -116,7 +117,10 @@ void SharedObject::punch(u64 from, u64 to) const noexcept {
 }
 
 u64 SharedObject::room() const noexcept {
-    return backend::room(file_.descriptor());
+    struct statvfs space {};
+    // A tmpfs with no limit has no blocks.
+    if (fstatvfs(file_.descriptor(), &space) != 0 || space.f_blocks == 0) return ~u64{0};
+    return u64{space.f_bavail} * space.f_frsize;
 }
 
 u64 SharedObject::size_or(u64 claimed) const noexcept {

@@ -1,7 +1,6 @@
 #include "platform/backend.hpp"
 
 #include <fcntl.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -31,13 +30,6 @@ u64 return_unit() noexcept {
 void punch(int descriptor, u64 from, u64 to) noexcept {
     fallocate(descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(from),
               static_cast<off_t>(to - from));
-}
-
-u64 room(int descriptor) noexcept {
-    struct statfs facts {};
-    // A tmpfs with no limit has no blocks.
-    if (fstatfs(descriptor, &facts) != 0 || facts.f_blocks == 0) return ~u64{0};
-    return u64{facts.f_bavail} * static_cast<u64>(facts.f_bsize);
 }
 
 // The size stays, so that an inspector who still maps the object reads zeros and does not fault.

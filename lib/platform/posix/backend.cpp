@@ -26,10 +26,6 @@ u64 return_unit() noexcept {
 
 void punch(int /*descriptor*/, u64 /*from*/, u64 /*to*/) noexcept {}
 
-u64 room(int /*descriptor*/) noexcept {
-    return ~u64{0};
-}
-
 void discard(int descriptor, u64 /*size*/) noexcept {
     [[maybe_unused]] const int best_effort = ftruncate(descriptor, 0);
 }
