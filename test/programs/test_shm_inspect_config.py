@@ -39,6 +39,8 @@ class ConfigApply(ShmInspect):
             ("[general]\nheartbeat_ms = 5\n" + SMALL, "config_mismatch", "heartbeat_ms is 100"),
             (SMALL + "writter = 'x'\n", "bad_config", "floe.toml:3"),
             (SMALL + "writer = 'no such group'\n", "bad_config", "the group 'no such group'"),
+            (SMALL + "reader = 'no such group'\n", "bad_config", "the group 'no such group'"),
+            ("[general]\ngroup = 'no such group'\n", "bad_config", "the group 'no such group'"),
             (SMALL.replace("1024", "'1 TiB'"), "out_of_memory", "/dev/shm"),
         ):
             path = self.edit(text)

@@ -1,5 +1,3 @@
-#include <grp.h>
-
 #include "diagnoses.hpp"
 #include "memory.hpp"
 #include "shm_files.hpp"
@@ -7,27 +5,6 @@
 #include "units.hpp"
 
 namespace shm_inspect {
-namespace {
-
-bool is_unknown_group(const std::string& name) {
-    if (name.find_first_not_of("0123456789") == std::string::npos) return false;
-    std::vector<char> members(1 << 20);
-    group entry{};
-    group* found = nullptr;
-    return getgrnam_r(name.c_str(), &entry, members.data(), members.size(), &found) == 0 &&
-           found == nullptr;
-}
-
-std::optional<std::string> unknown_group(const floe::Config& config) {
-    if (is_unknown_group(config.group)) return config.group;
-    for (const auto& segment : config.segments) {
-        if (is_unknown_group(segment.writer)) return segment.writer;
-        if (is_unknown_group(segment.reader)) return segment.reader;
-    }
-    return std::nullopt;
-}
-
-}  // namespace
 
 void check_config_file(const floe::Snapshot& snapshot, Findings& findings) {
     const std::string path = floe::Config::default_path(snapshot.domain).value_or("");
@@ -40,10 +17,6 @@ void check_config_file(const floe::Snapshot& snapshot, Findings& findings) {
     };
     const auto config = floe::Config::load(path);
     if (!config) return keeps_out("bad_config", config.error().message(), "Correct the file.");
-    if (const auto group = unknown_group(*config)) {
-        return keeps_out("bad_config", "there is no group " + quote(*group),
-                         "Create the group, or correct the file.");
-    }
     const char* restart = "Undo that change, or stop every participant before any starts again.";
     floe::Config lacking;
     auto additions = config->additions_to(snapshot.config);
