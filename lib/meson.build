@@ -1,5 +1,5 @@
-# From the bottom up, each directory depends only on those before it: base, format, platform, config,
-# pool, protocol, reclaim, registry, memory, inspect, core, api. Adapters see only public headers.
+# From the bottom up, each directory depends only on those before it: base, format, platform, types,
+# config, pool, protocol, reclaim, registry, memory, inspect, core, api. Adapters see only public headers.
 
 subdir('config')
 error_sources = files('base/error.cpp', 'base/text.cpp')
@@ -21,6 +21,7 @@ data_path_sources = reclaim_sources + files(
   'core/wait/callbacks.cpp',
   'core/wait/wait_set.cpp',
   'core/wait/wait_set_core.cpp',
+  'core/topic/parts.cpp',
   'core/topic/publisher_core.cpp',
   'core/topic/subscriber_core.cpp',
   'core/topic/subscriber_waits.cpp',
@@ -32,7 +33,6 @@ data_path_sources = reclaim_sources + files(
 
 # The rest, which an optimised build compiles for size.
 control_sources = error_sources + config_sources + search_sources + files(
-  'base/type.cpp',
   'format/encoding.cpp',
   'platform/accounts.cpp',
   'platform/closing.cpp',
@@ -51,6 +51,13 @@ control_sources = error_sources + config_sources + search_sources + files(
   'platform' / platform / 'backend.cpp',
   'platform' / platform / 'domain_locks.cpp',
   'platform' / platform / 'exit_bell.cpp',
+  'types/checking.cpp',
+  'types/coding.cpp',
+  'types/comparing.cpp',
+  'types/describing.cpp',
+  'types/locating.cpp',
+  'types/naming.cpp',
+  'types/wording.cpp',
   'pool/mapped_pool.cpp',
   'pool/segment.cpp',
   'protocol/description.cpp',

@@ -12,6 +12,7 @@ test_groups = {
   'random': ['programs'],
   'registry': ['access', 'domain', 'operating'],
   'service': ['bindings', 'calls', 'discovery', 'giving_up'],
+  'types': ['describing', 'encoding', 'matching', 'parsing', 'parts'],
   'wait': ['hand_over', 'listener', 'polling', 'priority', 'readiness', 'shutdown', 'wait_set'],
 }
 

@@ -57,14 +57,12 @@ class Client {
 public:
     /// A chunk for a request. Fails like `Publisher::loan`.
     Result<CallLoan<In>> loan() noexcept {
-        static_assert(!detail::is_slice<In>, "floe: a slice needs loan(count).");
-        return borrow(1, detail::default_initialised<In>(1));
+        return borrow(detail::one_value<In>(), detail::default_initialised<In>(1));
     }
 
-    /// The same for a slice of `count` elements.
+    /// The same for a slice of `count` elements, or a message with `count` bytes for its parts.
     Result<CallLoan<In>> loan(std::size_t count) noexcept {
-        static_assert(detail::is_slice<In>, "floe: only a slice T[] takes a count.");
-        return borrow(count, detail::default_initialised<In>(count));
+        return borrow(detail::amount<In>(count), detail::default_initialised<In>(count));
     }
 
     /// Hands the loan to the server. Fails with `peer_gone` if there is none,

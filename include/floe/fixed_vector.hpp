@@ -11,6 +11,7 @@
 
 #include "floe/detail/copy.hpp"
 #include "floe/result.hpp"
+#include "floe/traits.hpp"
 
 namespace floe {
 
@@ -31,7 +32,9 @@ inline Error overflow(std::size_t wanted, std::size_t capacity) noexcept {
 /// does, as for anything trivially copyable: use `assign` where that matters.
 template <class T, std::size_t N>
 class FixedVector {
-    static_assert(std::is_trivially_copyable_v<T>, "floe: elements must be trivially copyable.");
+    // An endpoint checks the rest, since a type's fields may be declared later than this.
+    static_assert(std::is_trivially_destructible_v<T> || detail::is_declared_safe<T>,
+                  "floe: elements must be trivially copyable, or safe in place.");
     static_assert(N > 0 && N <= 0xffffffff, "floe: the capacity must be from 1 to 2^32 - 1.");
 
 public:
@@ -61,8 +64,8 @@ public:
     bool full() const noexcept { return size_ >= N; }
 
     /// Only `insert` and `erase` move elements.
-    T* data() noexcept { return elements_; }
-    const T* data() const noexcept { return elements_; }
+    T* data() noexcept { return reinterpret_cast<T*>(elements_); }
+    const T* data() const noexcept { return reinterpret_cast<const T*>(elements_); }
     T* begin() noexcept { return data(); }
     const T* begin() const noexcept { return data(); }
     const T* cbegin() const noexcept { return begin(); }
@@ -75,11 +78,11 @@ public:
     auto rend() const noexcept { return std::make_reverse_iterator(begin()); }
 
     /// `index` must be below `size()`.
-    T& operator[](std::size_t index) noexcept { return elements_[index]; }
-    const T& operator[](std::size_t index) const noexcept { return elements_[index]; }
+    T& operator[](std::size_t index) noexcept { return data()[index]; }
+    const T& operator[](std::size_t index) const noexcept { return data()[index]; }
     /// These abort if there is no such element.
-    T& at(std::size_t index) noexcept { return elements_[checked(index)]; }
-    const T& at(std::size_t index) const noexcept { return elements_[checked(index)]; }
+    T& at(std::size_t index) noexcept { return data()[checked(index)]; }
+    const T& at(std::size_t index) const noexcept { return data()[checked(index)]; }
     T& front() noexcept { return at(0); }
     const T& front() const noexcept { return at(0); }
     T& back() noexcept { return at(size() - 1); }
@@ -178,9 +181,16 @@ private:
         return {};
     }
 
+    /// Room for an element whose own copy constructor would take that of the vector away.
+    struct alignas(T) Bytes {
+        std::byte bytes[sizeof(T)];
+    };
+
     std::uint32_t size_;
     union {  // So that the unused elements are not constructed.
-        T elements_[N];
+        std::conditional_t<std::is_copy_constructible_v<T> && !std::is_trivially_copyable_v<T>,
+                           Bytes, T>
+            elements_[N];
     };
 };
 

@@ -25,7 +25,8 @@ public:
     /// that gets none. `empty` until there has been one. Otherwise it fails like
     /// `Subscriber::take`.
     Result<T> get() noexcept {
-        static_assert(!detail::is_slice<T>, "floe: read a slice through sample().");
+        static_assert(!detail::is_slice<T> && !detail::is_variable<T>,
+                      "floe: read a slice, or a message with parts, through sample().");
         const auto newest = sample();
         if (!newest) return newest.error();
         return ***newest;

@@ -1,7 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <new>
+#include <string_view>
 
+#include "floe/detail/copy.hpp"
 #include "floe/detail/view.hpp"
 
 namespace floe {
@@ -11,7 +16,8 @@ namespace floe {
 /// participant.
 ///
 /// Write through `*` and `->`; a slice through `data()`, `size()`, `begin()`, `end()` and `[]`;
-/// the user header through `header()`.
+/// the user header through `header()`. A `Vector` or `String` in the payload gets its elements from
+/// the calls below, and `get` reaches them.
 template <class T, class Header = void>
 class Loan : public detail::View<detail::RawLoan, T, Header> {
     using Base = detail::View<detail::RawLoan, T, Header>;
@@ -19,12 +25,13 @@ class Loan : public detail::View<detail::RawLoan, T, Header> {
 public:
     /// Holds nothing and tests as false, like one that was moved from or published.
     Loan() noexcept = default;
-    Loan(Loan&& other) noexcept : Base(other.detach()) {}
+    Loan(Loan&& other) noexcept : Base(other.detach()), limit_(other.limit_) {}
     /// Gives back the chunk that this held.
     Loan& operator=(Loan&& other) noexcept {
         const detail::RawLoan raw = other.detach();
         reset();
         this->raw_ = raw;
+        limit_ = other.limit_;
         return *this;
     }
     ~Loan() { reset(); }
@@ -40,6 +47,94 @@ public:
         if (count > this->size()) detail::abort_on("shrink() cannot lengthen a loan");
         this->raw_.size = count * sizeof(detail::Element<T>);
     }
+
+    // Each of these changes a part of this message. It fails, and changes nothing, with `too_large`
+    // if the loan lacks the room, and with `invalid_argument` for a part of another message. As in
+    // a `std::vector`, growth past a part's capacity may move its elements, but no others.
+
+    /// Gives it `count` elements. New ones are value-initialised.
+    template <class E>
+    Result<void> resize(Vector<E>& part, std::size_t count) noexcept {
+        return resize_with(part, count, [](E* place) { ::new (static_cast<void*>(place)) E(); });
+    }
+    /// The same, but new ones are default-initialised, so that numbers are not zeroed.
+    template <class E>
+    Result<void> resize_for_overwrite(Vector<E>& part, std::size_t count) noexcept {
+        return resize_with(part, count, [](E* place) { ::new (static_cast<void*>(place)) E; });
+    }
+    /// Makes room for `count` elements in all, and adds none.
+    template <class E>
+    Result<void> reserve(Vector<E>& part, std::size_t count) noexcept {
+        return make_room(part, count, false);
+    }
+
+    /// Replaces its elements with copies.
+    template <class E>
+    Result<void> assign(Vector<E>& part, const typename Vector<E>::value_type* elements,
+                        std::size_t count) noexcept {
+        static_assert(!detail::has_parts<E>,
+                      "floe: an element with parts cannot be copied. Resize the Vector, and fill "
+                      "each element in place.");
+        if (auto made = make_room(part, count, false); !made) return made;
+        Part& place = detail::Access::part(part);
+        detail::copy_used(this->raw_.payload + place.offset, elements, count);
+        place.size = static_cast<std::uint32_t>(count);
+        return {};
+    }
+    template <class E>
+    Result<void> assign(Vector<E>& part,
+                        std::initializer_list<typename Vector<E>::value_type> elements) noexcept {
+        return assign(part, elements.begin(), elements.size());
+    }
+    Result<void> assign(String& part, std::string_view text) noexcept {
+        return assign(part, text.data(), text.size());
+    }
+
+    /// Adds a copy of `element`.
+    template <class E>
+    Result<void> push_back(Vector<E>& part,
+                           const typename Vector<E>::value_type& element) noexcept {
+        static_assert(!detail::has_parts<E>,
+                      "floe: an element with parts cannot be copied. Add it with emplace_back, and "
+                      "fill it in place.");
+        return resize_with(part, std::size_t{detail::Access::part(part).size} + 1,
+                           [&](E* place) { detail::copy_used(place, &element, 1); });
+    }
+    /// Adds a value-initialised element, and gives its address.
+    template <class E>
+    Result<E*> emplace_back(Vector<E>& part) noexcept {
+        const auto resized = resize(part, std::size_t{detail::Access::part(part).size} + 1);
+        if (!resized) return resized.error();
+        return &this->get(part).back();
+    }
+
+    /// The bytes that its parts may still take.
+    std::size_t room() const noexcept {
+        return *this && limit_ != 0 ? limit_ - this->raw_.size : 0;
+    }
+
+private:
+    friend struct detail::Access;
+
+    template <class E>
+    Result<void> make_room(Vector<E>& part, std::size_t count, bool expects_more) noexcept {
+        static_assert(detail::is_variable<T>, "floe: this payload has no Vector or String.");
+        return detail::make_room(this->raw_, limit_, detail::Access::part(part),
+                                 {count, sizeof(E), alignof(E), expects_more});
+    }
+
+    template <class E, class Make>
+    Result<void> resize_with(Vector<E>& part, std::size_t count, Make make) noexcept {
+        Part& place = detail::Access::part(part);
+        if (auto made = make_room(part, count, count == std::size_t{place.size} + 1); !made)
+            return made;
+        E* elements = reinterpret_cast<E*>(this->raw_.payload + place.offset);
+        for (std::size_t index = place.size; index < count; ++index) make(elements + index);
+        place.size = static_cast<std::uint32_t>(count);
+        return {};
+    }
+
+    std::size_t limit_ = 0;  ///< For a message with parts: the most bytes that it may come to.
 };
 
 }  // namespace floe

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "floe/config.hpp"
+#include "floe/encoding.hpp"
 #include "floe/log.hpp"
 #include "floe/timeout.hpp"
 
@@ -103,6 +104,8 @@ struct PublisherOptions {
     Timeout wait_for_backlog = Timeout::zero();
     /// Any bytes, up to `max_attributes_size`. Discovery shows them, and floe does not read them.
     std::string attributes{};
+    /// For a slice of bytes: what they are. It replaces that of an untyped publisher's type.
+    Encoding encoding{};
 };
 
 /// For `Participant::subscriber`, which fails with `invalid_argument` if a number is out of range.
@@ -119,6 +122,8 @@ struct SubscriberOptions {
     bool ignore_own = false;
     /// Any bytes, up to `max_attributes_size`. Discovery shows them, and floe does not read them.
     std::string attributes{};
+    /// For a slice of bytes: what it expects them to be. One with no type cannot have this.
+    Encoding encoding{};
 };
 
 /// For `Participant::server`. Each number is at least 1, or that fails with `invalid_argument`.

@@ -28,8 +28,7 @@ namespace floe {
 ///
 /// Making an endpoint allocates, and takes the registry mutex. Besides its own errors it can fail
 /// with `bad_name`, `invalid_argument`, `limit_reached` at one of the `Limits`, `out_of_memory`,
-/// `timed_out` after `registry_timeout`, and like `health`. The templates among these calls may
-/// throw `std::bad_alloc`, when they name the type.
+/// `timed_out` after `registry_timeout`, and like `health`.
 ///
 /// This handle and those that it makes are move-only, and using one after a move aborts. In a
 /// forked child their calls fail with `forked`, or do nothing.
@@ -57,7 +56,7 @@ public:
     Result<Publisher<T, Header>> publisher(const Topic& topic,
                                            const PublisherOptions& options = {}) const {
         return detail::Access::wrap<Publisher<T, Header>>(
-            open_publisher(topic, sample_type<T, Header>(), false, options));
+            open_publisher(topic, detail::described<T, Header>().type, false, options));
     }
 
     /// A subscriber that gets every sample published once this call has returned, as far as
@@ -66,16 +65,16 @@ public:
     template <class T, class Header = void>
     Result<Subscriber<T, Header>> subscriber(const Topic& topic, Delivery delivery,
                                              const SubscriberOptions& options = {}) const {
-        const SampleType type = sample_type<T, Header>();
+        const auto described = detail::described<T, Header>();
         return detail::Access::wrap<Subscriber<T, Header>>(
-            open_subscriber(topic, &type, delivery, options));
+            open_subscriber(topic, &described.type, delivery, options));
     }
 
     /// A reader of the topic's newest value. Fails like `subscriber`.
     template <class T, class Header = void>
     Result<Latest<T, Header>> latest(const Topic& topic) const {
         return detail::Access::wrap<Latest<T, Header>>(
-            open_latest(topic, sample_type<T, Header>()));
+            open_latest(topic, detail::described<T, Header>().type));
     }
 
     /// The server of a service that takes `In` and answers `Out`. Fails with `name_taken` if the
@@ -83,8 +82,8 @@ public:
     /// topics each have names of their own.
     template <class In, class Out>
     Result<Server<In, Out>> server(const Topic& service, const ServerOptions& options = {}) const {
-        return detail::Access::wrap<Server<In, Out>>(
-            open_server(service, sample_type<In>(), sample_type<Out>(), false, options));
+        return detail::Access::wrap<Server<In, Out>>(open_server(
+            service, detail::described<In>().type, detail::described<Out>().type, false, options));
     }
 
     /// A client of the service, which need not have a server yet. Fails with `type_mismatch` or
@@ -92,16 +91,16 @@ public:
     /// `In` fits no pool.
     template <class In, class Out>
     Result<Client<In, Out>> client(const Topic& service, const ClientOptions& options = {}) const {
-        return detail::Access::wrap<Client<In, Out>>(
-            open_client(service, sample_type<In>(), sample_type<Out>(), false, options));
+        return detail::Access::wrap<Client<In, Out>>(open_client(
+            service, detail::described<In>().type, detail::described<Out>().type, false, options));
     }
 
     /// A client whose responses all come in one queue. Fails like `client`.
     template <class In, class Out>
     Result<QueueClient<In, Out>> queue_client(const Topic& service,
                                               const QueueClientOptions& options = {}) const {
-        return detail::Access::wrap<QueueClient<In, Out>>(
-            open_queue_client(service, sample_type<In>(), sample_type<Out>(), false, options));
+        return detail::Access::wrap<QueueClient<In, Out>>(open_queue_client(
+            service, detail::described<In>().type, detail::described<Out>().type, false, options));
     }
 
     /// The same six for types that are known only at run time. They also fail with
@@ -194,7 +193,7 @@ private:
         : core_(std::move(core)) {}
 
     Result<detail::Endpoint<detail::PublisherCore>> open_publisher(
-        const Topic& topic, const SampleType& type, bool untyped,
+        const Topic& topic, const SampleType& given, bool untyped,
         const PublisherOptions& options) const noexcept;
     Result<detail::Endpoint<detail::SubscriberCore>> open_subscriber(
         const Topic& topic, const SampleType* type, Delivery delivery,

@@ -23,14 +23,13 @@ public:
     /// value-initialised. It never waits for a subscriber. Fails with `limit_reached` at
     /// `max_loans`, `pool_exhausted` or `out_of_memory`.
     Result<Loan<T, Header>> loan() noexcept {
-        static_assert(!detail::is_slice<T>, "floe: a slice needs loan(count).");
-        return borrow(1, detail::default_initialised<T>(1));
+        return borrow(detail::one_value<T>(), detail::default_initialised<T>(1));
     }
 
-    /// A chunk for a slice of `count` elements, which may be 0. Also fails with `too_large`.
+    /// A chunk for a slice of `count` elements, which may be 0, or for a message with `count` bytes
+    /// of room for its parts. Also fails with `too_large`.
     Result<Loan<T, Header>> loan(std::size_t count) noexcept {
-        static_assert(detail::is_slice<T>, "floe: only a slice T[] takes a count.");
-        return borrow(count, detail::default_initialised<T>(count));
+        return borrow(detail::amount<T>(count), detail::default_initialised<T>(count));
     }
 
     /// Hands the loan to every subscriber. Waits up to `max_block` for a full
@@ -59,7 +58,7 @@ public:
     template <class... Arguments>
     Result<void> emplace(Arguments&&... arguments) {
         static_assert(!detail::is_slice<T>, "floe: a slice needs publish_with(count, fill).");
-        return send(borrow(1, [&](void* payload) {
+        return send(borrow(detail::one_value<T>(), [&](void* payload) {
             detail::construct<T>(payload, std::forward<Arguments>(arguments)...);
         }));
     }
@@ -77,12 +76,20 @@ public:
         return publish(std::move(*loaned));
     }
 
-    /// Loans a slice of `count` elements, calls `fill(loan)`, which may shrink it, and publishes.
+    /// Calls `loan(count)`, then `fill(loan)`, which may shrink a slice, and publishes. For a
+    /// message with parts `fill` may return a `Result<void>`, and if that is an error nothing is
+    /// published.
     template <class Fill>
     Result<void> publish_with(std::size_t count, Fill&& fill) {
         auto loaned = loan(count);
-        if (loaned) std::forward<Fill>(fill)(*loaned);
-        return send(std::move(loaned));
+        if (!loaned) return loaned.error();
+        if constexpr (detail::is_variable<T> &&
+                      std::is_same_v<std::invoke_result_t<Fill, Loan<T, Header>&>, Result<void>>) {
+            if (auto filled = std::forward<Fill>(fill)(*loaned); !filled) return filled;
+        } else {
+            std::forward<Fill>(fill)(*loaned);
+        }
+        return publish(std::move(*loaned));
     }
 
     /// Publishes `count` samples, up to 64 at a time, which is quicker for small ones. It calls
@@ -92,7 +99,8 @@ public:
     /// none, but `max_loans` does not apply. If `fill` throws, the samples before are published.
     template <class Fill>
     Result<std::size_t> publish_batch(std::size_t count, Fill&& fill) {
-        static_assert(!detail::is_slice<T>, "floe: a batch needs a type of fixed size.");
+        static_assert(!detail::is_slice<T> && !detail::is_variable<T>,
+                      "floe: a batch needs a type of fixed size.");
         const auto visit = [&](void* header, void* payload, std::size_t index) {
             detail::default_initialised<T>(1)(payload);
             if constexpr (std::is_void_v<Header>) {

@@ -26,15 +26,11 @@ template <class In, class Out>
 class QueueClient {
 public:
     /// A chunk for a request. Fails like `Publisher::loan`.
-    Result<CallLoan<In>> loan() noexcept {
-        static_assert(!detail::is_slice<In>, "floe: a slice needs loan(count).");
-        return borrow(1);
-    }
+    Result<CallLoan<In>> loan() noexcept { return borrow(detail::one_value<In>()); }
 
-    /// The same for a slice of `count` elements.
+    /// The same for a slice of `count` elements, or a message with `count` bytes for its parts.
     Result<CallLoan<In>> loan(std::size_t count) noexcept {
-        static_assert(detail::is_slice<In>, "floe: only a slice T[] takes a count.");
-        return borrow(count);
+        return borrow(detail::amount<In>(count));
     }
 
     /// Hands the loan to the server, and returns the request's number. The numbers count from 1,

@@ -21,8 +21,9 @@ inline constexpr std::size_t max_free_header_size = 32;
 /// participant.
 ///
 /// Read through `*` and `->`; a slice through `data()`, `size()`, `begin()`, `end()` and `[]`;
-/// the user header through `header()`. Keep it in a variable: on a temporary, `*`, `[]` and
-/// `header()` give copies of up to 4 KiB, and all else that reaches the bytes does not compile.
+/// the user header through `header()`; a `Vector` or `String` through `get`. Keep it in a variable:
+/// on a temporary, `*`, `[]` and `header()` give copies of up to 4 KiB, and all else that reaches
+/// the bytes does not compile.
 template <class T, class Header = void>
 class Sample : public detail::View<detail::RawSample, T, Header> {
     using Base = detail::View<detail::RawSample, T, Header>;

@@ -59,14 +59,12 @@ public:
     /// A chunk for a response. Fails like `Publisher::loan`, and with `peer_gone` if the client has
     /// died, or has closed along with all its `Pending`s. The first for each client allocates.
     Result<CallLoan<Out>> loan(To to) noexcept {
-        static_assert(!detail::is_slice<Out>, "floe: a slice needs loan(request, count).");
-        return borrow(to, 1, detail::default_initialised<Out>(1));
+        return borrow(to, detail::one_value<Out>(), detail::default_initialised<Out>(1));
     }
 
-    /// The same for a slice of `count` elements.
+    /// The same for a slice of `count` elements, or a message with `count` bytes for its parts.
     Result<CallLoan<Out>> loan(To to, std::size_t count) noexcept {
-        static_assert(detail::is_slice<Out>, "floe: only a slice T[] takes a count.");
-        return borrow(to, count, detail::default_initialised<Out>(count));
+        return borrow(to, detail::amount<Out>(count), detail::default_initialised<Out>(count));
     }
 
     /// Hands the loan to its client. Fails with `peer_gone`, or with `limit_reached` if the

@@ -82,7 +82,8 @@ struct SubscriberInfo {
     std::uint64_t lost = 0;    ///< Samples that it has skipped so far.
     /// Whether some publisher's unread samples have reached its depth.
     bool full = false;
-    std::vector<RefusalInfo> refusals;  ///< One for each such publisher that is open.
+    std::vector<RefusalInfo> refusals;      ///< One for each such publisher that is open.
+    std::optional<SampleType> sent_type{};  ///< A server's responses, and a client's requests.
 };
 
 /// A name that has an open publisher or subscriber.

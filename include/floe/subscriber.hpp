@@ -54,7 +54,8 @@ public:
     /// this subscriber. If it throws, that sample stays unread.
     template <class Use>
     Result<std::size_t> take_batch(std::size_t most, Use&& use) {
-        static_assert(!detail::is_slice<T>, "floe: a batch needs a type of fixed size.");
+        static_assert(!detail::is_slice<T> && !detail::is_variable<T>,
+                      "floe: a batch needs a type of fixed size.");
         const auto visit = [&]([[maybe_unused]] const void* header, const void* payload,
                                std::size_t) {
             if constexpr (std::is_void_v<Header>) {

@@ -3,7 +3,7 @@
 #include "base/guarded.hpp"
 #include "base/text.hpp"
 #include "floe/participant.hpp"
-#include "protocol/description.hpp"
+#include "types/checking.hpp"
 
 namespace floe::detail {
 namespace {
@@ -74,6 +74,12 @@ Result<void> check_subscriber(const std::string& topic, const SampleType* type, 
     FLOE_TRY(check_range(topic,
                          delivery.lossless ? "the depth of lossless" : "the depth of keep_latest",
                          delivery.depth, 1, max_depth));
+    if (type == nullptr && !options.encoding.empty()) {
+        return Error(
+            Errc::invalid_argument,
+            concat("a subscriber of topic '", topic,
+                   "' that accepts any type cannot ask for an encoding; give it a type too"));
+    }
     if (options.deadline == Timeout::zero()) {
         return Error(Errc::invalid_argument, concat("the deadline is 0 on topic '", topic,
                                                     "'; use a longer one, or floe::forever"));

@@ -21,6 +21,11 @@ static_assert(Participant::max_name_length == ParticipantEntry::name_bytes);
 
 namespace {
 
+SampleType with_encoding(SampleType type, const Encoding& encoding) {
+    if (!encoding.empty()) type.encoding = encoding;
+    return type;
+}
+
 Result<Endpoint<SubscriberCore>> subscribe(const std::shared_ptr<ParticipantCore>& participant,
                                            const SubscriptionRequest& request,
                                            Merge::Rule rule = Merge::Rule::oldest_first) {
@@ -65,9 +70,10 @@ Result<Participant> Participant::join(std::string_view name,
 }
 
 Result<Endpoint<PublisherCore>> Participant::open_publisher(
-    const Topic& topic, const SampleType& type, bool untyped,
+    const Topic& topic, const SampleType& given, bool untyped,
     const PublisherOptions& options) const noexcept {
     return guarded([&]() -> Result<Endpoint<PublisherCore>> {
+        const SampleType type = with_encoding(given, options.encoding);
         FLOE_TRY(check_publisher(topic.name(), type, options));
         FLOE_TRY(health());
         const Address address{TopicKind::samples, topic.name()};
@@ -87,7 +93,11 @@ Result<Endpoint<SubscriberCore>> Participant::open_subscriber(
     const Topic& topic, const SampleType* type, Delivery delivery,
     const SubscriberOptions& options) const noexcept {
     return guarded([&] {
-        return subscribe(core_, {{TopicKind::samples, topic.name()}, type, delivery, options});
+        std::optional<SampleType> wanted;
+        if (type != nullptr) wanted = with_encoding(*type, options.encoding);
+        return subscribe(
+            core_,
+            {{TopicKind::samples, topic.name()}, wanted ? &*wanted : nullptr, delivery, options});
     });
 }
 

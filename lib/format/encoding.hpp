@@ -104,13 +104,23 @@ void transfer_types(Io& io, Value& types) {
         io.number(type.size);
         io.number(type.alignment);
         io.number(type.version);
+        io.text(type.description);
     };
     io.list(types, [&](auto& type) {
         part(type.payload);
         io.number(type.slice);
         part(type.header);
+        io.number(type.variable);
+        io.text(type.encoding.name);
+        io.text(type.encoding.schema_name);
+        io.text(type.encoding.schema_encoding);
+        io.text(type.encoding.schema);
     });
 }
+
+/// More than an endpoint's two types can take, with their descriptions, schemas and names.
+inline constexpr std::size_t most_types_bytes =
+    2 * (2 * Description::max_encoded_size + Encoding::max_schema_size + 4096);
 
 /// Each value ends with a number: the `stable_hash` of the bytes before it. The readers give
 /// nothing if that is wrong.

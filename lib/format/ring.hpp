@@ -86,7 +86,8 @@ inline u32 slot_bytes_for(const SampleType& type) noexcept {
         type.payload.alignment > small_alignment) {
         return sizeof(RingSlot);
     }
-    return type.slice || least > most_slot_bytes / 2 ? most_slot_bytes : most_slot_bytes / 2;
+    return !type.has_fixed_size() || least > most_slot_bytes / 2 ? most_slot_bytes
+                                                                 : most_slot_bytes / 2;
 }
 
 /// A channel's rings come in levels, and it only ever moves up:

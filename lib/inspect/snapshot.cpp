@@ -8,6 +8,7 @@
 #include "protocol/window.hpp"
 #include "reclaim/reach.hpp"
 #include "registry/segments.hpp"
+#include "types/checking.hpp"
 
 namespace floe::detail {
 namespace {
@@ -16,7 +17,7 @@ namespace {
 /// that the segment lacks.
 std::optional<SamplePlace> locate(const Registry& registry, const Segment& segment,
                                   const PublisherInfo& info, RingSlot& slot, Content content) {
-    const u64 size = info.type.slice ? content.size() : info.type.payload.size;
+    const u64 size = info.type.has_fixed_size() ? info.type.payload.size : content.size();
     if (content.is_in_slot()) {
         const SharedObject& object = registry.object();
         const auto start = reinterpret_cast<std::byte*>(slot.words()) - object.data();
@@ -28,20 +29,21 @@ std::optional<SamplePlace> locate(const Registry& registry, const Segment& segme
     const Geometry& geometry = segment.geometry(chunk.pool());
     // A mapping starts on a page, so an offset is aligned as its address is.
     return {{segment.path(chunk.pool()), Placement(info.type).payload(geometry.body(chunk.index())),
-             size == Content::huge && info.type.slice ? geometry.size() : size, 0, false}};
+             size == Content::huge && !info.type.has_fixed_size() ? geometry.size() : size, 0,
+             false}};
 }
 
 /// Fills in what the ring says of the publisher's last samples.
 void read_ring(const Registry& registry, const Channel& channel, u64 head, const Segment& segment,
                PublisherInfo& info) {
     const Ring ring(registry.tables().heap, *channel.entry);
-    if (!ring || find_fault(info.type) != nullptr) return;
+    if (!ring || find_fault_in_sizes(info.type) != nullptr) return;
     u64 bytes = 0;
     u64 samples = 0;
     for (u64 age = 1; age <= std::min<u64>(info.published, 64); ++age) {
         const auto content = ring.content_of(head - age);
         if (!content) continue;
-        bytes += info.type.slice ? content->size() : info.type.payload.size;
+        bytes += info.type.has_fixed_size() ? info.type.payload.size : content->size();
         if (samples++ != 0) continue;
         info.newest = locate(registry, segment, info, ring.slot_of(head - age), *content);
         if (info.newest) info.newest->sequence = info.published - age;
@@ -113,12 +115,15 @@ private:
         info.id = endpoint.id.load(acquire);
         info.participant = endpoint.participant.load(acquire);
         info.type = carried_type(tables_.heap, endpoint);
+        const TopicKind kind = endpoint.topic_kind();
+        if (kind == TopicKind::requests || kind == TopicKind::responses) {
+            info.sent_type = sent_type(tables_.heap, endpoint);
+        }
         info.delivery = {subscription->lossless.load(acquire) != 0,
                          subscription->depth.load(acquire)};
         info.lost += subscription->lost.load(relaxed);
         for_each_pin(tables_.heap, *subscription.entry, [&](Stamp /*pin*/) { ++info.held; });
         info.refusals = refusals_of(subscription);
-        const TopicKind kind = endpoint.topic_kind();
         const std::string name = name_of(tables_.heap, endpoint);
         if (!subscription.same_tenant()) return;
 
@@ -128,6 +133,7 @@ private:
             topic.subscribers.push_back(std::move(info));
         } else if (kind == TopicKind::requests || kind == TopicKind::responses) {
             if (info.type) info.type->header = {};
+            if (info.sent_type) info.sent_type->header = {};
             ServiceInfo& service = services_[name];
             (kind == TopicKind::requests ? service.server.emplace()
                                          : service.clients.emplace_back()) = std::move(info);

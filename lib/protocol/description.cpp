@@ -9,20 +9,11 @@ namespace {
 
 std::optional<SampleType> load_type(const Heap& heap, const EndpointRecord& endpoint,
                                     std::size_t index) {
-    auto types = decode_types(load_bytes(heap, endpoint.types.load()));
+    const Block block = endpoint.types.load();
+    if (block.bytes() > most_types_bytes) return std::nullopt;
+    auto types = decode_types(load_bytes(heap, block));
     if (!types || index >= types->size()) return std::nullopt;
     return std::move((*types)[index]);
-}
-
-const char* fault_in(const TypeInfo& type) noexcept {
-    if (type.name.size() > TypeInfo::max_name_length || type.name.find('\0') != std::string::npos) {
-        return "a type's name may have 512 bytes and no NUL; name it with floe::TypeTraits";
-    }
-    if (type.alignment == 0 || type.alignment > max_alignment ||
-        (type.alignment & (type.alignment - 1)) != 0) {
-        return "a type's alignment must be a power of two up to 4096";
-    }
-    return type.size > PoolConfig::max_size ? "a type's size may be 1 TiB at most" : nullptr;
 }
 
 }  // namespace
@@ -55,13 +46,6 @@ std::optional<SampleType> carried_type(const Heap& heap, const EndpointRecord& e
 
 std::optional<SampleType> sent_type(const Heap& heap, const EndpointRecord& endpoint) {
     return load_type(heap, endpoint, 1);
-}
-
-const char* find_fault(const SampleType& type) noexcept {
-    if (type.payload.size == 0) return "a payload's size must be at least 1";
-    if (type.header.size > 0xffffffff) return "a user header must be smaller than 4 GiB";
-    const char* fault = fault_in(type.payload);
-    return fault != nullptr ? fault : fault_in(type.header);
 }
 
 }  // namespace floe::detail

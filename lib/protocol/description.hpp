@@ -29,7 +29,4 @@ std::optional<SampleType> carried_type(const Heap& heap, const EndpointRecord& e
 /// What a server or client sends in return.
 std::optional<SampleType> sent_type(const Heap& heap, const EndpointRecord& endpoint);
 
-/// What is wrong with `type`, or null. It may have come from a user or from shared memory.
-const char* find_fault(const SampleType& type) noexcept;
-
 }  // namespace floe::detail

@@ -17,7 +17,9 @@ Error two_types(const Registry& registry, std::string_view topic, const SampleTy
         Errc::type_mismatch,
         concat("topic '", topic, "' is published by ", registry.describe(channel.tenancy.owner()),
                " as ", found ? to_string(*found) : "an unknown type", ", and this endpoint has ",
-               to_string(wanted), "; use one type on both sides, or another topic")};
+               to_string(wanted),
+               found ? ": " + first_difference(*found, "at the publisher", wanted, "here") : "",
+               "; use one type on both sides, or another topic")};
 }
 
 /// How a channel with these `traits` and a subscriber of the same topic get on.

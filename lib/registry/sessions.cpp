@@ -26,10 +26,19 @@ Result<void> check_server(const EndpointContext& context, const SessionRequest& 
     const auto in = carried_type(context.tables().heap, server->endpoint);
     const auto out = sent_type(context.tables().heap, server->endpoint);
     if (in != request.request_type || out != request.response_type) {
+        std::string difference;
+        if (in && out) {
+            const bool is_request = *in != request.request_type;
+            difference =
+                concat(": in the ", is_request ? "request" : "response", ", ",
+                       first_difference(is_request ? *in : *out, "at the server",
+                                        is_request ? request.request_type : request.response_type,
+                                        "here"));
+        }
         return Error(Errc::type_mismatch,
                      concat(start(), " as ", in && out ? describe_call(*in, *out) : "unknown types",
                             ", and this client has ",
-                            describe_call(request.request_type, request.response_type),
+                            describe_call(request.request_type, request.response_type), difference,
                             "; use the same two types on both sides, or another service"));
     }
     const u32 theirs = registry.service_of(server).segment.load(relaxed);

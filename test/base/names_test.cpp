@@ -4,6 +4,7 @@
 
 #include "format/stamp.hpp"
 #include "support/domain.hpp"
+#include "types/naming.hpp"
 
 namespace floe::test {
 

@@ -6,7 +6,7 @@ import unittest
 from support import SOURCE, main
 
 LAYERS = """
-    base format platform config pool protocol reclaim registry memory inspect
+    base format platform types config pool protocol reclaim registry memory inspect
     core/participant core/wait core/topic core/service core/discovery api
 """.split()
 

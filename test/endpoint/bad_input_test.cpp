@@ -140,7 +140,7 @@ TEST_CASE("an endpoint that differs from a live publisher is refused, with both 
 
     SampleType other = sample_type<Speed>();
     SECTION("size") {
-        other.payload.size = 8;
+        other.payload = {other.payload.name, 8, other.payload.alignment, 0};
     }
     SECTION("alignment") {
         other.payload.alignment = 2;

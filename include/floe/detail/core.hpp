@@ -58,6 +58,14 @@ struct RawBatch {
     alignas(64) std::byte copies[4096];  ///< Where the small ones lie.
 };
 
+/// The capacity that a part must have.
+struct PartNeed {
+    std::size_t count;
+    std::size_t element_size;
+    std::size_t alignment;
+    bool expects_more;  ///< Whether it grows one element at a time.
+};
+
 /// Null for success, else an error that lasts until the next call on the same endpoint.
 using Failure = const Error*;
 
@@ -70,6 +78,10 @@ FLOE_API Failure begin_batch(PublisherCore& core, std::size_t most, bool is_firs
 FLOE_API void end_batch(PublisherCore& core, const RawBatch<std::byte>& batch,
                         std::size_t filled) noexcept;
 FLOE_API void give_back(const RawLoan& loan) noexcept;
+/// Gives a part of the loan the capacity, and keeps its elements. The loan's size grows up to
+/// `limit`.
+FLOE_API Result<void> make_room(RawLoan& loan, std::size_t limit, Part& part,
+                                const PartNeed& need) noexcept;
 FLOE_API std::size_t subscriber_count(const PublisherCore& core) noexcept;
 FLOE_API Result<void> wait_for_subscribers(PublisherCore& core, std::size_t count,
                                            Timeout timeout) noexcept;
@@ -150,6 +162,24 @@ struct Access {
     template <class Handle>
     static auto& raw(Handle& handle) noexcept {
         return handle.raw_;
+    }
+
+    template <class T>
+    static Part& part(Vector<T>& vector) noexcept {
+        return vector.part_;
+    }
+
+    /// A copy, read once, since another process could change the original.
+    template <class T>
+    static Part read(const Vector<T>& vector) noexcept {
+        const volatile Part& part = vector.part_;
+        return {part.offset, part.size, part.capacity};
+    }
+
+    /// A new loan for a message with parts holds just its struct.
+    template <class Handle>
+    static void start_parts(Handle& loan, std::size_t struct_size) noexcept {
+        loan.limit_ = std::exchange(loan.raw_.size, struct_size);
     }
 
     /// For a result whose handle is still empty, and so needs no destructor.

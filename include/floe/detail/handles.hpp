@@ -3,6 +3,7 @@
 // Making loans and samples. The core writes into the result itself, since a copy would wait for
 // the core's stores to shared memory.
 
+#include <algorithm>
 #include <memory>
 #include <new>
 #include <type_traits>
@@ -21,17 +22,39 @@ Result<Handle> obtain(Fetch fetch) noexcept {
     return result;
 }
 
+/// What `loan()` asks the core for.
+template <class T>
+constexpr std::size_t one_value() noexcept {
+    static_assert(!is_slice<T>, "floe: a slice needs loan(count).");
+    static_assert(!is_variable<T>, "floe: a message with a Vector or a String needs loan(room).");
+    return 1;
+}
+
+/// What `loan(count)` asks for: the elements of a slice, or all the bytes of a message with parts.
+template <class T>
+constexpr std::size_t amount(std::size_t count) noexcept {
+    static_assert(is_slice<T> || is_variable<T>,
+                  "floe: only a slice T[] takes a count, and only a message with a Vector or a "
+                  "String takes room.");
+    constexpr std::size_t own = is_slice<T> ? 0 : sizeof(Element<T>);
+    return std::min(count, ~own) + own;
+}
+
 template <class T>
 auto default_initialised(std::size_t count) noexcept {
     return [=]([[maybe_unused]] void* payload) {
         if constexpr (!std::is_trivially_default_constructible_v<Element<T>>) {
-            std::uninitialized_default_construct_n(static_cast<Element<T>*>(payload), count);
+            std::uninitialized_default_construct_n(static_cast<Element<T>*>(payload),
+                                                   is_slice<T> ? count : 1);
         }
     };
 }
 
 template <class Value>
 auto copied_from(const Value* values, std::size_t count) noexcept {
+    static_assert(
+        !has_parts<Value>,
+        "floe: a message with a Vector or a String is built in its loan. Call loan(room).");
     return [values, count](void* payload) { copy_used(payload, values, count); };
 }
 
@@ -39,7 +62,9 @@ auto copied_from(const Value* values, std::size_t count) noexcept {
 template <class T, class Header, class Fetch, class Construct>
 Result<Loan<T, Header>> borrow(Fetch fetch, Construct construct) {
     auto loan = obtain<Loan<T, Header>>(fetch);
-    if (loan) construct(Access::raw(*loan).payload);
+    if (!loan) return loan;
+    if constexpr (is_variable<T>) Access::start_parts(*loan, sizeof(T));
+    construct(Access::raw(*loan).payload);
     return loan;
 }
 

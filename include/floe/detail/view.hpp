@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <string_view>
 #include <type_traits>
 
 #include "floe/detail/core.hpp"
@@ -35,11 +37,29 @@ public:
 
     /// The elements of a slice. A payload that is no slice is one element.
     Value* data() const& noexcept { return reinterpret_cast<Value*>(raw_.payload); }
-    std::size_t size() const noexcept { return raw_.size / sizeof(Value); }
+    std::size_t size() const noexcept {
+        return is_slice<T> ? raw_.size / sizeof(Value) : raw_.size != 0;
+    }
+    /// The payload's size in bytes, with that of its parts.
+    std::size_t size_bytes() const noexcept { return raw_.size; }
     bool empty() const noexcept { return raw_.size == 0; }
     Value* begin() const& noexcept { return data(); }
     Value* end() const& noexcept { return data() + size(); }
     Value& operator[](std::size_t index) const& noexcept { return data()[index]; }
+
+    /// The elements of a part of this message. One that does not lie within the payload, as after a
+    /// stray write, reads as empty. A part of another message aborts.
+    template <class E>
+    Span<Const<E>> get(const Vector<E>& part) const& noexcept {
+        if (!owns(part)) abort_on("get() was given a Vector or String of another message");
+        const Part place = Access::read(part);
+        if (!place.lies_within(sizeof(Value), raw_.size, sizeof(E), alignof(E))) return {};
+        return {reinterpret_cast<Const<E>*>(raw_.payload + place.offset), place.size};
+    }
+    std::string_view get(const String& part) const& noexcept {
+        const auto text = get<char>(part);
+        return {text.data(), text.size()};
+    }
 
     /// The user header. On an untyped endpoint, a pointer to its `header_size()` bytes.
     decltype(auto) header() const& noexcept {
@@ -70,9 +90,22 @@ public:
     Value* data() const&& noexcept { return into_temporary(data()); }
     Value* begin() const&& noexcept { return into_temporary(begin()); }
     Value* end() const&& noexcept { return into_temporary(end()); }
+    template <class Any>
+    auto get(const Any& part) const&& noexcept {
+        if constexpr (is_sample) refuse_temporary<Any>();
+        return get(part);
+    }
 
 protected:
     friend struct Access;
+
+    /// Whether the object lies in the payload.
+    template <class Any>
+    bool owns(const Any& object) const noexcept {
+        return reinterpret_cast<std::uintptr_t>(&object) -
+                   reinterpret_cast<std::uintptr_t>(raw_.payload) <
+               raw_.size;
+    }
 
     View() noexcept = default;
     explicit View(const Raw& raw) noexcept : raw_(raw) {}

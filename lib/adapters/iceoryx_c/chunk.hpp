@@ -28,12 +28,14 @@ struct alignas(8) ChunkHeader {
     std::uint16_t age;
     std::uint32_t payload_offset;
 };
+FLOE_FIELDS(ChunkHeader, has_history, has_user_header, age, payload_offset);
 
 }  // namespace floe::iox
 
 template <>
 struct floe::TypeTraits<floe::iox::ChunkByte> {
     static constexpr const char* name = "iceoryx.chunk";
+    using DescribedAs = std::byte;
 };
 template <>
 struct floe::TypeTraits<floe::iox::ChunkHeader> {

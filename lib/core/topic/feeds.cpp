@@ -3,6 +3,7 @@
 #include "base/guarded.hpp"
 #include "protocol/readiness.hpp"
 #include "registry/matching.hpp"
+#include "types/checking.hpp"
 
 namespace floe::detail {
 
@@ -86,13 +87,15 @@ void Feeds::describe(Feed& feed) {
     const ChannelEntry& channel = *feed.channel.entry;
     const auto type = type_ ? type_ : carried_type(participant_.tables().heap, channel.endpoint);
     const u32 segment = channel.segment.load(acquire);
-    if (!type || find_fault(*type) != nullptr || segment >= participant_.segments().size()) {
+    if (!type || find_fault_in_sizes(*type) != nullptr ||
+        segment >= participant_.segments().size()) {
         feed.problem = participant_.registry().corruption("a channel");
         return;
     }
     feed.type = *type;
     feed.placement = Placement(*type);
-    feed.fixed_size = type->slice ? 0 : type->payload.size;
+    feed.fixed_size = type->has_fixed_size() ? type->payload.size : 0;
+    feed.least_size = type->variable ? type->payload.size : 0;
     feed.header_size = static_cast<u32>(type->header.size);
     feed.segment = &participant_.segments()[segment];
     feed.first = channel.first.load(acquire);

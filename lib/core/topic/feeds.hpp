@@ -13,7 +13,7 @@ namespace floe::detail {
 /// What a subscriber knows of one of its links.
 struct Feed {
     Cursor cursor;
-    u64 fixed_size = 0;    ///< Of every payload, or 0 for a slice.
+    u64 fixed_size = 0;    ///< Of every payload, or 0 if they differ.
     u32 header_size = 0;   ///< Of the user header.
     u32 small_offset = 0;  ///< From a small sample's user header to its payload.
     u64 first = 0;         ///< The channel's first sequence number.
@@ -21,6 +21,7 @@ struct Feed {
     Id origin = 0;
     PoolView view;  ///< Of the last chunk.
 
+    u64 least_size = 0;  ///< Of a payload with parts.
     Placement placement;
     LinkView link;
     Channel channel;
@@ -36,7 +37,7 @@ struct Feed {
     bool is_deferred() const noexcept { return awaits_offer(channel, link.deferred); }
 
     u64 size_of(Content content) const noexcept {
-        return fixed_size != 0 ? fixed_size : content.size();
+        return fixed_size != 0 ? fixed_size : std::max<u64>(content.size(), least_size);
     }
 
     /// How many samples have been taken or counted as lost through this link, over all its

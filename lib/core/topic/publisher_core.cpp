@@ -121,6 +121,15 @@ void PublisherCore::use(u32 pool) noexcept {
 }
 
 Failure PublisherCore::check_size(u64 bytes) noexcept {
+    if (variable_) {
+        if (bytes >= element_size_ && bytes <= max_variable_size) return nullptr;
+        return fail(
+            {bytes < element_size_ ? Errc::invalid_argument : Errc::too_large,
+             "a payload of {0} bytes cannot be of the type of topic '{s}', which has parts; "
+             "make it from {1} bytes to below 4 GiB",
+             topic_,
+             {bytes, element_size_}});
+    }
     if (slice_ ? bytes % element_size_ == 0 : bytes == element_size_) return nullptr;
     return fail(
         {Errc::invalid_argument,

@@ -92,7 +92,8 @@ private:
     u32 max_loans_;
     u32 header_size_;
     bool slice_;
-    bool untyped_;
+    bool variable_;
+    bool untyped_;  ///< Whether loans are counted in bytes, as those with parts always are.
     bool timestamps_;
     bool offered_;
     HandleCount handles_;

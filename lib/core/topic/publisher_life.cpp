@@ -14,7 +14,7 @@ Result<Endpoint<PublisherCore>> PublisherCore::make(
     if (!segment) return segment.error();
     Endpoint<PublisherCore> core(
         new PublisherCore(participant, address, type, untyped, options, *segment));
-    if (!type.slice) {
+    if (type.has_fixed_size()) {
         const u64 count = untyped ? std::min<u64>(type.payload.size, SIZE_MAX) : 1;
         const Failure failure = core->prepare(static_cast<std::size_t>(count));
         if (failure != nullptr) return *failure;
@@ -28,7 +28,8 @@ PublisherCore::PublisherCore(const std::shared_ptr<ParticipantCore>& participant
     : max_loans_(options.max_loans),
       header_size_(static_cast<u32>(type.header.size)),
       slice_(type.slice),
-      untyped_(untyped),
+      variable_(type.variable),
+      untyped_(untyped || type.variable),
       timestamps_(options.timestamps),
       offered_(options.offered),
       slot_capacity_(slot_capacity(participant->segments()[segment], address.kind, type)),

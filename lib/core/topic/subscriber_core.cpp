@@ -133,6 +133,7 @@ SubscriberCore::Outcome SubscriberCore::take_from(Feed& feed, Purpose purpose,
         }
         if (size == Content::huge && feed.fixed_size == 0 && extent != nullptr) {
             size = Usage(feed.view.pool()->header(chunk.index()).usage.load(relaxed)).size();
+            size = std::max(size, feed.least_size);
         }
         if (hand_out(feed, slot, extent, size, out)) {
             last_ticket_ = slot.ticket;

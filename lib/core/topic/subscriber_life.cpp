@@ -22,7 +22,7 @@ Result<Endpoint<SubscriberCore>> SubscriberCore::open(
     const std::shared_ptr<ParticipantCore>& participant, const SubscriptionRequest& request,
     const Opener& opener, Merge::Rule rule) {
     Endpoint<SubscriberCore> core(new SubscriberCore(participant, request, rule));
-    if (request.type != nullptr && !request.type->slice) {
+    if (request.type != nullptr && request.type->has_fixed_size()) {
         map_pools_for(*participant, request.address.kind, *request.type);
     }
     const auto subscription = participant->with_registry(opener);

@@ -1,0 +1,236 @@
+// Whether two types match, and if not, where they first differ.
+
+#include <algorithm>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "floe/type.hpp"
+#include "types/checking.hpp"
+#include "types/coding.hpp"
+#include "types/naming.hpp"
+
+namespace floe {
+namespace detail {
+namespace {
+
+/// "<subject> is <a> at one side and <b> at the other".
+struct Difference {
+    std::string subject;
+    std::string a;
+    std::string b;
+};
+
+/// Whether both are known, and differ.
+bool disagree(std::string_view a, std::string_view b) {
+    return !a.empty() && !b.empty() && a != b;
+}
+
+/// The name that counts. One that only stands in for a name is none, and a last underscore marks a
+/// private member or avoids a keyword.
+std::string_view significant_name(const Shape& structure, std::size_t index) {
+    std::string_view name = structure.fields[index].name;
+    if (name.size() > 1 && name.back() == '_') name.remove_suffix(1);
+    return name == concat("f", index) ? "" : name;
+}
+
+/// Walks two checked descriptions side by side. Each step returns true once it has found a
+/// difference.
+class Comparison {
+public:
+    Difference found;
+
+    Comparison(const Description& a, const Description& b, std::string root)
+        : a_(a), b_(b), root_(std::move(root)) {}
+
+    bool shapes(const Shape& a, const Shape& b) {
+        // One compiler or standard may see into a class that another cannot.
+        const auto is_class = [](const Shape& one) {
+            return one.kind == Kind::opaque || one.kind == Kind::structure;
+        };
+        const bool is_unseen = a.kind != b.kind && is_class(a) && is_class(b);
+        if (!is_unseen && (a.kind != b.kind || a.length != b.length)) return as_spelled(a, b);
+        if (a.kind == Kind::structure && !is_unseen && fields(a, b)) return true;
+        if (a.is_sequence() && elements(a, b)) return true;
+        if (a.kind == Kind::enumeration && enumerators(a, b)) return true;
+        if (disagree(a.unit, b.unit))
+            return differ(concat("the unit of ", subject()), a.unit, b.unit);
+        if (a.size == b.size) return false;
+        if (!is_class(a) && !a.is_sequence()) return as_spelled(a, b);
+        return differ(subject(), concat(a.size, " bytes"), concat(b.size, " bytes"));
+    }
+
+private:
+    std::string subject() const { return path_.empty() ? root_ : path_; }
+
+    bool differ(std::string subject, std::string a, std::string b) {
+        found = {std::move(subject), std::move(a), std::move(b)};
+        return true;
+    }
+
+    bool as_spelled(const Shape& a, const Shape& b) {
+        return differ(subject(), a_.spell(a), b_.spell(b));
+    }
+
+    bool elements(const Shape& a, const Shape& b) {
+        const Shape& in_a = a_.shapes[a.element];
+        const Shape& in_b = b_.shapes[b.element];
+        const std::size_t length = path_.size();
+        path_ += "[]";
+        if (shapes(in_a, in_b)) return true;
+        if (a.is_part() && in_a.alignment != in_b.alignment) {
+            return differ(path_, concat("aligned to ", in_a.alignment),
+                          concat("aligned to ", in_b.alignment));
+        }
+        path_.resize(length);
+        return false;
+    }
+
+    /// Either may have enumerators that the other lacks. But those of one name must have one value,
+    /// and two enums with no name in common are two enums.
+    bool enumerators(const Shape& a, const Shape& b) {
+        if (a_.shapes[a.element].kind != b_.shapes[b.element].kind) return as_spelled(a, b);
+        // Each use of a pair of enums could take a million steps.
+        const std::pair pair{&a, &b};
+        if (std::find(alike_.begin(), alike_.end(), pair) != alike_.end()) return false;
+        bool share_a_name = false;
+        for (const Enumerator& one : a.enumerators) {
+            for (const Enumerator& other : b.enumerators) {
+                if (one.name != other.name) continue;
+                share_a_name = true;
+                if (one.value == other.value) continue;
+                return differ(concat("the enumerator ", one.name, " of ", subject()),
+                              concat(one.value), concat(other.value));
+            }
+        }
+        if (!share_a_name && !a.enumerators.empty() && !b.enumerators.empty()) {
+            return differ(concat("the first enumerator of ", subject()), a.enumerators[0].name,
+                          b.enumerators[0].name);
+        }
+        alike_.push_back(pair);
+        return false;
+    }
+
+    /// The first field from `index` on that is to be compared.
+    static std::size_t next_field(const Description& description, const Shape& shape,
+                                  std::size_t index) {
+        while (index < shape.fields.size() &&
+               description.shapes[shape.fields[index].shape].unit == unlisted_unit)
+            ++index;
+        return index;
+    }
+
+    bool fields(const Shape& a, const Shape& b) {
+        const std::size_t length = path_.size();
+        for (std::size_t i = 0, j = 0;; ++i, ++j, path_.resize(length)) {
+            i = next_field(a_, a, i);
+            j = next_field(b_, b, j);
+            const bool in_a = i < a.fields.size();
+            const bool in_b = j < b.fields.size();
+            if (!in_a && !in_b) return false;
+            if (in_a && in_b && disagree(significant_name(a, i), significant_name(b, j))) {
+                return differ(concat("the field at byte ", a.fields[i].offset,
+                                     length != 0 ? " of " : "", path_),
+                              a.fields[i].name, b.fields[j].name);
+            }
+            const bool is_named_by_a = in_a && (!in_b || b.fields[j].name.empty());
+            path_ +=
+                concat(length != 0 ? "." : "", is_named_by_a ? field_name(a, i) : field_name(b, j));
+            if (!in_a || !in_b) {
+                return differ(path_, in_a ? a_.spell(a_.shapes[a.fields[i].shape]) : "missing",
+                              in_b ? b_.spell(b_.shapes[b.fields[j].shape]) : "missing");
+            }
+            if (shapes(a_.shapes[a.fields[i].shape], b_.shapes[b.fields[j].shape])) return true;
+            if (a.fields[i].offset != b.fields[j].offset) {
+                return differ(path_, concat("at byte ", a.fields[i].offset),
+                              concat("at byte ", b.fields[j].offset));
+            }
+        }
+    }
+
+    const Description& a_;
+    const Description& b_;
+    std::string root_;
+    std::string path_;  ///< From the root to the shapes that are being compared.
+    std::vector<std::pair<const Shape*, const Shape*>> alike_;
+};
+
+/// `what` is "the payload" or "the user header".
+bool find_difference(const TypeInfo& a, const TypeInfo& b, const char* what, Difference& out) {
+    const auto differ = [&](std::string subject, std::string in_a, std::string in_b) {
+        out = {std::move(subject), std::move(in_a), std::move(in_b)};
+        return true;
+    };
+    Description of_a;
+    Description of_b;
+    const bool is_described =
+        a.description != b.description && !a.description.empty() && !b.description.empty();
+    if (is_described || a.name != b.name) {
+        const bool is_a_bad =
+            !a.description.empty() && read_description(a.description, of_a) != nullptr;
+        const bool is_b_bad =
+            !b.description.empty() && read_description(b.description, of_b) != nullptr;
+        if (is_a_bad || is_b_bad) {
+            return differ(concat("the description of ", what), is_a_bad ? "faulty" : "sound",
+                          is_b_bad ? "faulty" : "sound");
+        }
+    }
+    const bool names_agree =
+        a.name == b.name || (of_a.may_lack_namespaces != of_b.may_lack_namespaces &&
+                             (of_a.may_lack_namespaces ? lacks_only_namespaces(a.name, b.name)
+                                                       : lacks_only_namespaces(b.name, a.name)));
+    if (!names_agree)
+        return differ(what, a.size != 0 ? a.name : "missing", b.size != 0 ? b.name : "missing");
+    if (a.version != b.version)
+        return differ(concat("the version of ", what), concat(a.version), concat(b.version));
+    if (is_described) {
+        Comparison comparison(of_a, of_b, what);
+        if (comparison.shapes(of_a.root(), of_b.root())) {
+            out = std::move(comparison.found);
+            return true;
+        }
+    }
+    if (a.size != b.size) return differ(what, concat(a.size, " bytes"), concat(b.size, " bytes"));
+    return a.alignment != b.alignment &&
+           differ(what, concat("aligned to ", a.alignment), concat("aligned to ", b.alignment));
+}
+
+const char* form_of(const SampleType& type) {
+    return type.slice ? "a slice" : type.variable ? "a message with parts" : "of fixed size";
+}
+
+bool find_difference(const SampleType& a, const SampleType& b, Difference& out) {
+    if (find_difference(a.payload, b.payload, "the payload", out)) return true;
+    if (a.slice != b.slice || a.variable != b.variable) {
+        out = {"the payload", form_of(a), form_of(b)};
+    } else if (disagree(a.encoding.name, b.encoding.name)) {
+        out = {"the encoding", a.encoding.name, b.encoding.name};
+    } else if (disagree(a.encoding.schema_name, b.encoding.schema_name)) {
+        out = {"the schema", a.encoding.schema_name, b.encoding.schema_name};
+    } else if (!find_difference(a.header, b.header, "the user header", out)) {
+        return false;
+    } else if (out.subject.find("the user header") == std::string::npos) {
+        out.subject += " in the user header";
+    }
+    return true;
+}
+
+}  // namespace
+}  // namespace detail
+
+bool operator==(const SampleType& a, const SampleType& b) noexcept try {
+    detail::Difference difference;
+    return !detail::find_difference(a, b, difference);
+} catch (const std::bad_alloc&) {
+    return false;
+}
+
+std::string first_difference(const SampleType& a, std::string_view at_a, const SampleType& b,
+                             std::string_view at_b) noexcept try {
+    detail::Difference found;
+    if (!detail::find_difference(a, b, found)) return {};
+    return detail::concat(found.subject, " is ", found.a, " ", at_a, " and ", found.b, " ", at_b);
+} catch (const std::bad_alloc&) {
+    return "no memory";
+}
+
+}  // namespace floe
