@@ -1,10 +1,12 @@
 # These tests run the programs as a user does. One whose program is not built shows as skipped.
 
 programs_member = executable('member', 'member.cpp', dependencies: [floe_dep, threads_dep])
-programs_needed = [programs_member]
+programs_typed = executable('typed', 'typed.cpp', dependencies: [floe_dep, threads_dep], override_options: ['optimization=0'])
+programs_needed = [programs_member, programs_typed]
 programs_env = {
   'PYTHONDONTWRITEBYTECODE': '1',
   'TEST_MEMBER': programs_member.full_path(),
+  'TEST_TYPED': programs_typed.full_path(),
   'TEST_BUILD_DIR': meson.project_build_root(),
   'TEST_CXX': '\n'.join(cpp.cmd_array() + get_option('cpp_args') + get_option('cpp_link_args')),
   'TEST_PLATFORM': platform,
@@ -51,6 +53,7 @@ programs_tests = {
   'shm-inspect doctor files': ['test_shm_inspect_doctor.py', 'Files', true],
   'shm-inspect domains': ['test_shm_inspect_domains.py', 'Domains', true],
   'shm-inspect echo hz pub': ['test_shm_inspect_samples.py', 'Samples', true],
+  'shm-inspect fields': ['test_shm_inspect_types.py', 'Fields', true],
   'shm-inspect top': ['test_shm_inspect_top.py', 'Top', true],
   'shm-inspect verify': ['test_shm_inspect_verify.py', 'Verify', true],
   'shm-inspect usage': ['test_shm_inspect_usage.py', 'Usage', true],

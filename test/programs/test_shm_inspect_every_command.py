@@ -14,6 +14,8 @@ class EveryCommand(ShmInspect):
         plain = "", "participants", "topics", "pools", "graph", "config --suggest", "top -n1 -i.01"
         return [(command.split(), 0) for command in plain] + [
             (["domains", "-d", self.domain], 0),
+            (["type", topic], 0),
+            (["type", topic, "--as=cpp"], 0),
             (["verify", topic], 1 if setting("QNX") else 0),  # There it cannot tell.
             (["doctor", "-d", self.domain], 1),
             (["clean", "-d", self.domain], 1),
@@ -22,7 +24,7 @@ class EveryCommand(ShmInspect):
     def test_a_missing_domain_is_named_and_not_created(self):
         for command in (
             "", "--json", "participants", "topics", "pools", "graph", "top", "verify t", "echo t",
-            "hz t", "pub t x", "config --suggest", f"clean -d {self.domain}",
+            "hz t", "pub t x", "call s", "type t", "config --suggest", f"clean -d {self.domain}",
             f"domains -d {self.domain}",
         ):
             result = self.inspect(*command.split(), status=1)

@@ -27,6 +27,7 @@ class Overview(ShmInspect):
         self.assertEqual((topic["name"], topic["type"]), ("Radar/Front/Points", "Point[]"))
         payload = {"name": "Point", "size": 4, "alignment": 4, "version": 7}
         detail = {"payload": payload, "slice": True, "header": None}
+        detail.update(variable=False, encoding=None)
         self.assertEqual(topic["type_detail"], detail)
         (publisher,), (subscriber,) = topic["publishers"], topic["subscribers"]
         self.assertEqual(len({publisher.pop("id"), subscriber.pop("id"), *ids.values()}), 4)

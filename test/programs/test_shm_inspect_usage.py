@@ -7,7 +7,9 @@ import subprocess
 from shm_inspect_support import HOSTILE, ShmInspect
 from support import PATIENCE, SOURCE, main, setting
 
-COMMANDS = "domains participants topics pools graph top echo hz pub verify doctor config clean"
+COMMANDS = (
+    "domains participants topics pools graph top echo hz pub call type verify doctor config clean"
+)
 
 
 class Usage(ShmInspect):

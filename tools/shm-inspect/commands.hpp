@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace shm_inspect {
@@ -33,6 +34,8 @@ struct EchoOptions {
     std::uint64_t bytes = 256;  ///< Shown of each payload. 0: all.
     std::uint32_t depth = 64;
     std::uint32_t history = 0;
+    std::optional<std::uint64_t> items;  ///< Shown of each list. 0: all.
+    std::optional<std::string> field;    ///< The only one to show.
 };
 
 struct PubOptions {
@@ -42,6 +45,21 @@ struct PubOptions {
     std::uint64_t count = 1;  ///< 0: no limit.
     double rate = 10;
     std::string segment;
+    std::optional<std::string> value;   ///< JSON, in place of `data`.
+    std::optional<std::string> header;  ///< JSON.
+};
+
+struct CallOptions {
+    std::string value = "{}";  ///< JSON.
+    double timeout = 5;        ///< Seconds, for each response.
+    std::string segment;
+};
+
+enum class Language : std::uint8_t { c, cpp };
+
+struct TypeOptions {
+    std::string as;        ///< "c", "cpp" or "schema". Empty: a table.
+    bool service = false;  ///< Even if a topic has the name.
 };
 
 Status show_overview(const Options& options);
@@ -55,6 +73,9 @@ Status run_top(const Options& options, const std::string& pattern, const Pace& p
 Status run_echo(const Options& options, const Visit& visit, const EchoOptions& echo);
 Status run_hz(const Options& options, const Visit& visit, const Pace& pace);
 Status run_pub(const Options& options, const Visit& visit, const PubOptions& pub);
+Status run_call(const Options& options, const Visit& visit, const CallOptions& call,
+                const EchoOptions& echo);
+Status show_type(const Options& options, const std::string& name, const TypeOptions& type);
 
 Status run_verify(const Options& options, const std::string& topic);
 Status run_doctor(const Options& options);

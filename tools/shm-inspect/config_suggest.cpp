@@ -23,7 +23,8 @@ std::uint64_t reserve_for_idle(const floe::Snapshot& snapshot, const floe::Segme
     std::uint64_t chunks = 0;
     for (const auto& topic : snapshot.topics) {
         for (const auto& one : topic.publishers) {
-            if (one.segment != segment.name || one.type.slice || one.published != 0) continue;
+            if (one.segment != segment.name || !one.type.has_fixed_size() || one.published != 0)
+                continue;
             const std::uint64_t step = std::max(one.type.payload.alignment, 1U);
             const std::uint64_t header =
                 one.type.header.size > floe::max_free_header_size ? one.type.header.size : 0;

@@ -82,7 +82,12 @@ Finding explain_refusal(const floe::Snapshot& snapshot, const floe::TopicInfo& t
             return {Severity::problem, "type_mismatch",
                     concat(start, ": it expects ",
                            subscriber.type ? floe::to_string(*subscriber.type) : "another type",
-                           ", and the publisher sends ", floe::to_string(publisher.type), '.'),
+                           ", and the publisher sends ", floe::to_string(publisher.type),
+                           subscriber.type ? ": " + floe::first_difference(
+                                                        publisher.type, "at the publisher",
+                                                        *subscriber.type, "at the subscriber")
+                                           : "",
+                           '.'),
                     "Build both with one definition of the type, or use two topics."};
         case Reason::unreadable:
             return {Severity::problem, "permission_denied",

@@ -9,6 +9,7 @@
 #include "memory.hpp"
 #include "names.hpp"
 #include "text.hpp"
+#include "value_output.hpp"
 
 namespace shm_inspect {
 namespace {
@@ -38,6 +39,34 @@ Json type_json(const floe::TypeInfo& type) {
             {"version", type.version}};
 }
 
+Json shape_json(const floe::Description& description, const floe::Shape& shape) {
+    Json json = {{"kind", name_of(shape.kind)},
+                 {"type", description.spell(shape)},
+                 {"size", shape.size},
+                 {"alignment", shape.alignment}};
+    if (!shape.unit.empty()) json["unit"] = shape.unit;
+    if (shape.length != 0) json["length"] = shape.length;
+    if (shape.is_sequence() || shape.kind == floe::Kind::enumeration)
+        json["element"] = shape_json(description, description.shapes[shape.element]);
+    for (const floe::Enumerator& one : shape.enumerators) json["enumerators"][one.name] = one.value;
+    for (std::size_t index = 0; index < shape.fields.size(); ++index) {
+        const floe::Field& field = shape.fields[index];
+        json["fields"].push_back(
+            {{"name", floe::field_name(shape, index)},
+             {"offset", field.offset},
+             {"shape", shape_json(description, description.shapes[field.shape])}});
+    }
+    return json;
+}
+
+Json encoding_json(const floe::Encoding& encoding) {
+    if (encoding.empty()) return nullptr;
+    return {{"name", encoding.name},
+            {"schema_name", or_null(encoding.schema_name)},
+            {"schema_encoding", or_null(encoding.schema_encoding)},
+            {"schema_size", encoding.schema.size()}};
+}
+
 Json type_name_json(const std::optional<floe::SampleType>& type) {
     return type ? Json(name_of(*type)) : Json();
 }
@@ -46,7 +75,9 @@ Json type_detail_json(const std::optional<floe::SampleType>& type) {
     if (!type) return nullptr;
     return {{"payload", type_json(type->payload)},
             {"slice", type->slice},
-            {"header", type->header.size != 0 ? type_json(type->header) : Json()}};
+            {"header", type->header.size != 0 ? type_json(type->header) : Json()},
+            {"variable", type->variable},
+            {"encoding", encoding_json(type->encoding)}};
 }
 
 Json participant_json(const floe::ParticipantInfo& participant) {
@@ -332,7 +363,21 @@ std::string to_json_line(const Pulse& pulse) {
                   on_one_line);
 }
 
-std::string to_json_line(const Echo& echo) {
+std::string to_json(const std::string& name, const std::vector<TypeRole>& types,
+                    const std::string& declaration) {
+    Json document = {{"name", name}};
+    for (const TypeRole& one : types) {
+        const floe::Description description = describe(one.type);
+        Json& entry = document[one.role] = type_json(one.type);
+        entry["slice"] = one.is_slice;
+        entry["encoding"] = encoding_json(one.encoding);
+        entry["shape"] = shape_json(description, description.root());
+    }
+    document["declaration"] = or_null(declaration);
+    return dumped(document);
+}
+
+std::string to_json_line(const Echo& echo, JsonValue payload, JsonValue header) {
     return dumped({{"origin", echo.origin},
                    {"publisher", echo.publisher},
                    {"sequence", echo.sequence},
@@ -341,7 +386,10 @@ std::string to_json_line(const Echo& echo) {
                    {"lost", echo.lost},
                    {"header", or_null(to_hex(echo.header))},
                    {"hex", to_hex(echo.payload)},
-                   {"text", or_null(echo.text)}},
+                   {"text", or_null(echo.text)},
+                   {"value", std::move(payload.value)},
+                   {"cut", std::move(payload.cut)},
+                   {"header_value", std::move(header.value)}},
                   on_one_line);
 }
 

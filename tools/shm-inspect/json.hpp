@@ -14,6 +14,8 @@
 
 namespace shm_inspect {
 
+struct JsonValue;
+
 std::string to_json(const floe::Snapshot& snapshot, Part part);
 std::string to_json(const floe::Config& config);
 std::string to_json(const std::vector<DomainReport>& domains, const Space& space);
@@ -22,11 +24,13 @@ std::string to_json(const std::string& domain, const std::vector<Finding>& findi
 std::string to_json(const Verification& verification);
 std::string to_json(const Graph& graph);
 std::string to_json(const Receipt& receipt);
+std::string to_json(const std::string& name, const std::vector<TypeRole>& types,
+                    const std::string& declaration);
 
 // Streams have one document on each line.
 
 std::string to_json_line(const floe::Snapshot& snapshot, const std::vector<Traffic>& traffic);
 std::string to_json_line(const Pulse& pulse);
-std::string to_json_line(const Echo& echo);
+std::string to_json_line(const Echo& echo, JsonValue payload, JsonValue header);
 
 }  // namespace shm_inspect

@@ -19,6 +19,16 @@ void drop_others(std::vector<Info>& named, const floe::Topic& pattern) {
     named.erase(std::remove_if(named.begin(), named.end(), other), named.end());
 }
 
+/// Takes `other` if it matches and says more.
+void prefer(floe::SampleType& best, const floe::SampleType& other) {
+    const auto detail = [](const floe::SampleType& type) {
+        return type.payload.description.size() + type.header.description.size() +
+               type.encoding.name.size() + type.encoding.schema_name.size() +
+               type.encoding.schema.size();
+    };
+    if (detail(other) > detail(best) && other == best) best = other;
+}
+
 }  // namespace
 
 const floe::ParticipantInfo* find_participant(const floe::Snapshot& snapshot, floe::Id id) {
@@ -33,6 +43,32 @@ const floe::TopicInfo* find_topic(const floe::Snapshot& snapshot, const std::str
         if (topic.name == name) return &topic;
     }
     return nullptr;
+}
+
+std::optional<floe::SampleType> best_type(const floe::TopicInfo& topic) {
+    std::optional<floe::SampleType> best = topic.type;
+    if (!best) return best;
+    for (const auto& one : topic.publishers) prefer(*best, one.type);
+    for (const auto& one : topic.subscribers) {
+        if (one.type && one.refusals.empty()) prefer(*best, *one.type);
+    }
+    return best;
+}
+
+std::optional<ServiceTypes> best_types(const floe::Snapshot& snapshot, const std::string& service) {
+    std::optional<ServiceTypes> best;
+    const auto consider = [&](const auto& request, const auto& response) {
+        if (!request || !response) return;
+        if (!best) best = {*request, *response};
+        prefer(best->request, *request);
+        prefer(best->response, *response);
+    };
+    for (const auto& one : snapshot.services) {
+        if (one.name != service) continue;
+        if (one.server) consider(one.server->type, one.server->sent_type);
+        for (const auto& client : one.clients) consider(client.sent_type, client.type);
+    }
+    return best;
 }
 
 std::string describe_participant(const floe::Snapshot& snapshot, floe::Id id) {

@@ -3,6 +3,7 @@
 // Questions that several commands ask of a snapshot.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,17 @@ const floe::ParticipantInfo* find_participant(const floe::Snapshot& snapshot, fl
 
 /// Null if it has no endpoint.
 const floe::TopicInfo* find_topic(const floe::Snapshot& snapshot, const std::string& name);
+
+/// The topic's type, as the endpoint that says most about it has it. One may know names, or an
+/// encoding, that another does not.
+std::optional<floe::SampleType> best_type(const floe::TopicInfo& topic);
+
+struct ServiceTypes {
+    floe::SampleType request;
+    floe::SampleType response;
+};
+/// Likewise: its server's, else a client's. None if it has no such endpoint.
+std::optional<ServiceTypes> best_types(const floe::Snapshot& snapshot, const std::string& service);
 
 /// "planner (pid 1234)".
 std::string describe_participant(const floe::Snapshot& snapshot, floe::Id id);

@@ -4,6 +4,7 @@
 #include <exception>
 #include <functional>
 #include <iostream>
+#include <stdexcept>
 #include <string>
 
 #include <CLI/CLI.hpp>
@@ -51,6 +52,8 @@ public:
         add_echo();
         add_hz();
         add_pub();
+        add_call();
+        add_type();
         add_checks();
         add_config();
         add_clean();
@@ -65,7 +68,11 @@ public:
         } catch (const CLI::ParseError& error) {
             return wrong_usage(error.what());
         }
-        return chosen_ ? chosen_() : show_overview(options_);
+        try {
+            return chosen_ ? chosen_() : show_overview(options_);
+        } catch (const std::invalid_argument& malformed) {
+            return wrong_usage(malformed.what());
+        }
     }
 
 private:
@@ -110,11 +117,9 @@ private:
         command.add_option("GLOB", pattern_, "Only names that match, as in a shell")->type_name("");
     }
 
-    void add_topic(CLI::App& command) {
-        command.add_option("TOPIC", visit_.topic, "The topic's exact name")
-            ->required()
-            ->type_name("")
-            ->check(not_empty());
+    void add_topic(CLI::App& command, const char* name = "TOPIC",
+                   const char* help = "The topic's exact name") {
+        command.add_option(name, visit_.topic, help)->required()->type_name("")->check(not_empty());
     }
 
     void add_visit(CLI::App& command) {
@@ -153,13 +158,23 @@ private:
         add_pace(top);
     }
 
+    /// Returns the option that picks one field.
+    CLI::Option* add_fields(CLI::App& command) {
+        command.add_option("--items", echo_.items, "Elements of each list; 0 is all")
+            ->type_name("N")
+            ->check(between(0, largest_count));
+        return command.add_option("-f,--field", echo_.field, "Only this one, such as a.b[2]")
+            ->type_name("PATH");
+    }
+
     void add_echo() {
         CLI::App& echo = add_command("echo", "Print a topic's samples",
-                                     "echo camera/front --hex --bytes 32 --count 1",
+                                     "echo ego --field 'wheels[2].slip' --count 1",
                                      [this] { return run_echo(options_, visit_, echo_); });
         add_visit(echo);
         CLI::Option* text = echo.add_flag("-t,--text", echo_.text, "As text, whatever they hold");
-        echo.add_flag("-x,--hex", echo_.hex, "As hex")->excludes(text);
+        CLI::Option* hex = echo.add_flag("-x,--hex", echo_.hex, "As hex")->excludes(text);
+        add_fields(echo)->excludes(text)->excludes(hex);
         add_number(echo, "-n,--count", echo_.count, "Print N samples, then exit", 0, largest_count);
         add_number(echo, "-b,--bytes", echo_.bytes, "Bytes of each; 0 is all. Default: 256", 0,
                    largest_count);
@@ -178,17 +193,53 @@ private:
     }
 
     void add_pub() {
-        CLI::App& pub = add_command("pub", "Publish text or bytes under the topic's type",
-                                    "pub chat hello --count 3 --rate 2",
-                                    [this] { return run_pub(options_, visit_, pub_); });
+        CLI::App& pub =
+            add_command("pub", "Publish JSON, text or bytes under the topic's type",
+                        "pub ego --value '{\"speed\": 13.9}' --count 3 --rate 2", [this] {
+                            if (app_.get_subcommand("pub")->count("DATA") == 0 && !pub_.value)
+                                return wrong_usage("pub needs DATA, or --value");
+                            return run_pub(options_, visit_, pub_);
+                        });
         add_visit(pub);
-        pub.add_option("DATA", pub_.data, "The payload")->required()->type_name("");
-        pub.add_flag("-x,--hex", pub_.hex, "DATA is hex, such as \"01 ff\"");
-        pub.add_flag("--pad", pub_.pad, "Add zeros up to the size of the type");
+        CLI::Option* value =
+            pub.add_option("--value", pub_.value, "The payload as JSON; - reads stdin")
+                ->type_name("JSON");
+        pub.add_option("--header", pub_.header, "The user header as JSON")->type_name("JSON");
+        pub.add_option("DATA", pub_.data, "The payload as text")->type_name("")->excludes(value);
+        pub.add_flag("-x,--hex", pub_.hex, "DATA is hex, such as \"01 ff\"")->excludes(value);
+        pub.add_flag("--pad", pub_.pad, "Add zeros up to the size of the type")->excludes(value);
         add_number(pub, "-n,--count", pub_.count, "Samples; 0 is no limit. Default: 1", 0,
                    largest_count);
         add_number(pub, "-r,--rate", pub_.rate, "Samples in a second. Default: 10", 0.001, 1e6);
         pub.add_option("--segment", pub_.segment, "Where the chunks come from")->type_name("NAME");
+    }
+
+    void add_call() {
+        CLI::App& call = add_command("call", "Call a service, and print its responses",
+                                     "call map/route '{\"goal\": 7}'",
+                                     [this] { return run_call(options_, visit_, call_, echo_); });
+        add_topic(call, "SERVICE", "The service's exact name");
+        CLI::Option* value =
+            call.add_option("JSON", call_.value, "The request; - reads stdin. Default: {}")
+                ->type_name("");
+        call.add_option("--value", call_.value, "The same")->type_name("JSON")->excludes(value);
+        call.add_flag("-w,--wait", visit_.wait, "Wait for the domain and the server");
+        add_number(call, "--timeout", call_.timeout, "Seconds for each response. Default: 5", 0.001,
+                   1e6);
+        add_fields(call);
+        call.add_option("--segment", call_.segment, "Where the chunk comes from")
+            ->type_name("NAME");
+    }
+
+    void add_type() {
+        CLI::App& type = add_command("type", "Print the fields of a topic or service",
+                                     "type ego --as cpp > ego.hpp",
+                                     [this] { return show_type(options_, visit_.topic, type_); });
+        add_topic(type, "TOPIC", "Or a service's name");
+        type.add_option("--as", type_.as, "c, cpp: a declaration. schema: the topic's")
+            ->type_name("FORM")
+            ->check(CLI::IsMember({"c", "cpp", "schema"}).description(""));
+        type.add_flag("--service", type_.service, "The service, even if a topic has its name");
     }
 
     void add_checks() {
@@ -227,7 +278,7 @@ private:
 
     CLI::App app_{
         "Shows and diagnoses floe domains. With no command, it prints an overview.\n"
-        "Only echo, hz, pub and config --apply join a domain, and none creates one.",
+        "Only echo, hz, pub, call and config --apply join a domain, and none creates one.",
         "shm-inspect"};
     Command chosen_;
     Options options_;
@@ -235,6 +286,8 @@ private:
     Pace pace_;
     EchoOptions echo_;
     PubOptions pub_;
+    CallOptions call_;
+    TypeOptions type_;
     std::string pattern_ = "*";
     std::string path_;
     unsigned headroom_ = 50;

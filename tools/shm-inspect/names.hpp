@@ -33,6 +33,14 @@ inline const char* name_of(floe::RefusalInfo::Reason reason) {
     return "unknown";
 }
 
+inline const char* name_of(floe::Kind kind) {
+    constexpr const char* names[] = {
+        "opaque",       "boolean",     "character", "signed_integer", "unsigned_integer",
+        "floating",     "enumeration", "structure", "array",          "fixed_vector",
+        "fixed_string", "vector",      "string"};
+    return names[static_cast<std::size_t>(kind)];
+}
+
 /// The payload's type as a program spells it: "Frame", "Point[]".
 inline std::string name_of(const floe::SampleType& type) {
     return type.payload.name + (type.slice ? "[]" : "");

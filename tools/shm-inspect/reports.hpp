@@ -123,10 +123,18 @@ struct Echo {
     std::uint64_t sequence = 0;
     std::uint64_t size = 0;
     std::uint64_t lost = 0;  ///< Since the last one shown.
-    std::string type;
-    std::string header;
-    std::string payload;
-    std::optional<std::string> text;  ///< The payload, if it is shown as text.
+    std::string type{};
+    std::string header{};
+    std::string payload{};
+    std::optional<std::string> text{};  ///< The payload, if it is shown as text.
+};
+
+/// One of the types of a topic or a service.
+struct TypeRole {
+    std::string role;  ///< "payload", "header", "request" or "response".
+    floe::TypeInfo type;
+    bool is_slice = false;
+    floe::Encoding encoding;
 };
 
 /// What `pub` has sent.

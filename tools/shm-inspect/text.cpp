@@ -1,6 +1,7 @@
 #include "text.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 namespace shm_inspect {
 
@@ -34,6 +35,19 @@ std::string to_hex(std::string_view bytes) {
         text += digits[byte & 15];
     }
     return text;
+}
+
+std::optional<std::string> from_hex(const std::string& text) {
+    const auto is_digit = [](unsigned char byte) { return std::isxdigit(byte) != 0; };
+    std::string bytes;
+    std::istringstream words(text);
+    for (std::string word; words >> word;) {
+        if (word.size() % 2 != 0 || !std::all_of(word.begin(), word.end(), is_digit)) return {};
+        for (std::size_t at = 0; at < word.size(); at += 2) {
+            bytes += static_cast<char>(std::stoi(word.substr(at, 2), nullptr, 16));
+        }
+    }
+    return bytes;
 }
 
 }  // namespace shm_inspect

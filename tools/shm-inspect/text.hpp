@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -27,5 +28,7 @@ std::string listed(const std::vector<std::string>& items, std::size_t most = 5);
 
 /// Two lower-case digits for each byte.
 std::string to_hex(std::string_view bytes);
+/// The reverse. White space may stand between the pairs of digits.
+std::optional<std::string> from_hex(const std::string& text);
 
 }  // namespace shm_inspect
