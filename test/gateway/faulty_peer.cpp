@@ -23,7 +23,7 @@ Load good_load(std::uint64_t sequence, std::uint64_t index) {
     for (std::size_t at = 0; at < std::size(payload.words); ++at)
         payload.words[at] = cargo::word(label, at);
     Load load;
-    load.type = floe::sample_type<cargo::Small, cargo::Label>();
+    load.set_type(share(floe::sample_type<cargo::Small, cargo::Label>()));
     load.sources = {{1, 0, true}};
     load.first = sequence;
     load.sizes = {sizeof payload};
@@ -33,11 +33,22 @@ Load good_load(std::uint64_t sequence, std::uint64_t index) {
     return load;
 }
 
+template <class Change>
+void retype(Load& load, Change change) {
+    floe::SampleType type = load.type->sample;
+    change(type);
+    load.set_type(share(type));
+}
+
 std::deque<Frame> script() {
     std::deque<Frame> frames;
     std::uint64_t number = 0;
     const auto add = [&](const std::string& topic, Kind kind, const Load& load) {
         const bool counts = topic == "in" && kind == Kind::data;
+        if (topic.substr(0, 2) == "in") {
+            frames.push_back(
+                {own_host, own_run, Kind::type, topic, 1, 0, 0, 0, nullptr, load.type});
+        }
         frames.push_back({own_host, own_run, kind, topic, 1, counts ? number++ : 0, 0, 0,
                           std::make_shared<Load>(load)});
     };
@@ -47,9 +58,9 @@ std::deque<Frame> script() {
         [](Load& load) { load.sizes = {63}, load.bytes.resize(16 + 63); },
         [](Load& load) { load.first = 2, load.sizes = {256}, load.bytes.resize(16 + 256); },
         // wrong_type, three times.
-        [](Load& load) { load.type = floe::sample_type<cargo::Other, cargo::Label>(); },
-        [](Load& load) { load.type.header.name = "Stranger"; },
-        [](Load& load) { load.type.payload.version = 2; },
+        [](Load& load) { load.set_type(share(floe::sample_type<cargo::Other, cargo::Label>())); },
+        [](Load& load) { retype(load, [](auto& type) { type.header.name = "Stranger"; }); },
+        [](Load& load) { retype(load, [](auto& type) { type.payload.version = 2; }); },
         // malformed, nine samples.
         [](Load& load) { load.bytes.resize(sizeof(cargo::Label) + sizeof(cargo::Small) + 1); },
         [](Load& load) {
@@ -62,7 +73,7 @@ std::deque<Frame> script() {
         },
         [](Load& load) { load.sources.clear(); },
         [](Load& load) { load.sources[0].history = 5000; },
-        [](Load& load) { load.type.payload.size = 0; },
+        [](Load& load) { retype(load, [](auto& type) { type.payload.size = 0; }); },
     };
     for (const auto& spoil : faults) {
         Load load = good_load(1, 100);
@@ -73,10 +84,14 @@ std::deque<Frame> script() {
     add("in", static_cast<Kind>(99), good_load(3, 100));
 
     Load misaligned = good_load(0, 100);
-    misaligned.type.payload.alignment = 3;
+    retype(misaligned, [](auto& type) { type.payload.alignment = 3; });
     add("in/misaligned", Kind::data, misaligned);
+    Load garbled = good_load(0, 100);
+    retype(garbled, [](auto& type) { type.payload.description.pop_back(); });
+    add("in/garbled", Kind::data, garbled);
     Load huge = good_load(0, 100);
-    huge.type.payload.size = huge.sizes[0] = std::uint64_t{1} << 39;
+    huge.sizes[0] = std::uint64_t{1} << 39;
+    retype(huge, [&](auto& type) { type.payload = {"Huge", huge.sizes[0], 8, 0}; });
     huge.offset = huge.sizes[0] - sizeof(cargo::Small);
     add("in/huge", Kind::data, huge);
 
@@ -96,16 +111,17 @@ int main() {
     hello.host = own_host;
     hello.run = own_run;
     hello.name = "faulty\x1b[31m";
-    Hello future = hello;
-    future.host = 79;
-    future.protocol = protocol_version + 1;
+    Hello older = hello;
+    older.host = 79;
+    older.name = "veteran";
+    older.protocol = protocol_version - 1;
 
     std::optional<Outbox> outbox;
     std::deque<Frame> frames = script();
     bool is_answered = false;
     for (pollfd input{0, POLLIN, 0}; poll(&input, 1, 10) == 0;) {
         network.announce(hello);
-        network.announce(future);
+        network.announce(older);
         while (const auto heard = network.take_hello()) {
             hello.hears = {heard->run};
             if (!outbox) outbox.emplace(network, heard->run, wake);

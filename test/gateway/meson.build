@@ -10,15 +10,17 @@ gateway_test_needs = []
 if get_variable('have_gateway', false)
   gateway_application = executable('application', 'application.cpp', dependencies: floe_dep)
   gateway_faulty_peer = executable('faulty-peer', 'faulty_peer.cpp', dependencies: gateway_network_dep)
-  gateway_test_needs = [floe_gateway, gateway_application, gateway_faulty_peer]
+  gateway_test_needs = [floe_gateway, gateway_application, gateway_faulty_peer, programs_typed, shm_inspect]
   gateway_test_env += {
     'TEST_GATEWAY': floe_gateway.full_path(),
     'TEST_APPLICATION': gateway_application.full_path(),
+    'TEST_TYPED': programs_typed.full_path(),
+    'TEST_SHM_INSPECT': shm_inspect.full_path(),
     'TEST_FAULTY_PEER': gateway_faulty_peer.full_path(),
   }
 endif
 
-foreach name : ['Forwarding', 'History', 'Trouble', 'Lossless', 'Refusals', 'Usage']
+foreach name : ['Forwarding', 'History', 'Trouble', 'Lossless', 'Refusals', 'Types', 'Usage']
   test(
     'gateway ' + name.to_lower(), find_program('python3'),
     args: [meson.current_source_dir() / 'test_gateway.py', name],

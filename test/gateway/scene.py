@@ -118,6 +118,11 @@ def shared_memory(host):
     return (usage.f_blocks - usage.f_bfree) * usage.f_frsize
 
 
+def received_bytes(host):
+    devices = pathlib.Path(f"/proc/{host.pid}/net/dev").read_text()
+    return int(devices.split("eth0:")[1].split()[0])
+
+
 def total(runs):
     return sum(end - first for first, end in runs)
 

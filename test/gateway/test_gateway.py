@@ -4,7 +4,7 @@ import json
 import os
 import signal
 
-from scene import Gateway, Scene, main, setting, shared_memory, total
+from scene import Gateway, Scene, main, received_bytes, setting, shared_memory, total
 
 MB = 1_000_000
 
@@ -554,10 +554,12 @@ class Refusals(Scene):
             "": {"unasked": 1, "malformed": 1},
             "in": {"wrong_size": 2, "wrong_type": 3, "malformed": 9},
             "in/misaligned": {"malformed": 1},
+            "in/garbled": {"malformed": 1},
             "in/huge": {"too_large": 1},
         }
         self.assertEqual({name: topic["dropped"] for name, topic in topics.items()}, expected)
-        self.assertIn("another protocol", json.dumps(receiver.events))
+        refusal = next(one for one in receiver.events if one.get("subject") == "veteran")
+        self.assertIn("it is older, and speaks protocol 1", json.dumps(refusal))
 
     def test_names_from_the_network_stay_text(self):
         subscriber = self.subscriber(self.b, "in")
@@ -570,6 +572,52 @@ class Refusals(Scene):
         self.assertIn(r"secret\x1b[2J\xff", result.stderr)
         self.assertIn("in: dropped 2 (wrong_size): a payload of 63 bytes", result.stderr)
         self.assertIn("in: sent 0, received 2, repeats 1, dropped 14 (9 malformed, ", result.stdout)
+
+
+class Types(Scene):
+    def typed(self, host, *words):
+        process = self.start(*host.command(setting("TYPED"), *words))
+        self.read_until(process, "ready")
+        return process
+
+    def inspect(self, host, *words):
+        return self.run_program(*host.command(setting("SHM_INSPECT"), *words)).stdout
+
+    def sample(self, host, topic):
+        return json.loads(self.inspect(host, "echo", topic, "--history=1", "-n1", "-b0", "--json"))
+
+    def test_content_and_descriptions_cross_and_old_bytes_do_not(self):
+        self.typed(self.a)
+        self.gateway(self.a, "--send=*")
+        self.gateway(self.b, "--receive=*")
+        for topic in "ego", "scene", "points":
+            here, there = self.sample(self.a, topic), self.sample(self.b, topic)
+            for key in "value", "header_value", "size":
+                self.assertEqual(here[key], there[key])
+            self.assertIn(0xEE, bytes.fromhex(here["hex"]))
+            self.assertNotIn(0xEE, bytes.fromhex(there["hex"] + (there["header"] or "")))
+
+    def test_a_subscriber_with_other_fields_refuses_the_other_host(self):
+        self.typed(self.b, "swapped")
+        receiver = self.gateway(self.b, "--receive=ego")
+        self.typed(self.a)
+        self.gateway(self.a, "--send=ego")
+        refusal = json.dumps(receiver.next_event("refused"))
+        self.assertIn("is speed at the publisher and steer here", refusal)
+        receiver.wait_for("ego", "dropped", {"wrong_type": 1})
+
+    def test_a_schema_crosses_once_and_again_for_a_new_receiver(self):
+        self.typed(self.a)
+        self.gateway(self.a, "--send=plan", "--lossless=plan")
+        for _ in range(2):
+            receiver = self.gateway(self.b, "--receive=plan", "--replay=plan")
+            self.sample(self.b, "plan")
+            self.assertEqual(self.inspect(self.b, "type", "plan", "--as=schema"), "\x1b" * 100_000)
+            before = received_bytes(self.b)
+            self.inspect(self.a, "pub", "plan", "x", "-n100", "-r200")
+            self.wait_until(lambda: receiver.summary()["plan"]["received"] >= 101)
+            self.assertLess(received_bytes(self.b) - before, MB)
+            receiver.kill()
 
 
 class Usage(Scene):

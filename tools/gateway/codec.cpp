@@ -14,8 +14,9 @@ void put_text(char (&to)[Size], const std::string& text) {
 }
 
 /// Points `sequence` at `elements`, which Cyclone only reads.
-template <class Sequence, class Element>
-void lend(Sequence& sequence, const std::vector<Element>& elements) {
+template <class Sequence, class Elements>
+void lend(Sequence& sequence, const Elements& elements) {
+    using Element = typename Elements::value_type;
     sequence._maximum = sequence._length = static_cast<std::uint32_t>(elements.size());
     sequence._buffer =
         reinterpret_cast<decltype(sequence._buffer)>(const_cast<Element*>(elements.data()));
@@ -26,17 +27,47 @@ void put_type(floe_wire_TypeInfo& to, const floe::TypeInfo& type) {
     to.size = type.size;
     to.alignment = type.alignment;
     to.version = type.version;
+    lend(to.description, type.description);
+}
+
+void put_type(floe_wire_Type& to, const floe::SampleType& type) {
+    put_type(to.payload, type.payload);
+    put_type(to.header, type.header);
+    to.slice = type.slice;
+    to.variable = type.variable;
+    put_text(to.encoding, type.encoding.name);
+    put_text(to.schema_name, type.encoding.schema_name);
+    put_text(to.schema_encoding, type.encoding.schema_encoding);
+    lend(to.schema, type.encoding.schema);
+}
+
+template <class Sequence>
+std::string get_bytes(const Sequence& bytes) {
+    return {bytes._buffer, bytes._buffer + bytes._length};
 }
 
 floe::TypeInfo get_type(const floe_wire_TypeInfo& type) {
-    return {type.name, type.size, type.alignment, type.version};
+    return {type.name, type.size, type.alignment, type.version, get_bytes(type.description)};
 }
 
-std::shared_ptr<const Load> get_load(const floe_wire_Frame& in) {
+SharedType get_type(const floe_wire_Frame& in) {
+    if (in.type._length == 0) return nullptr;
+    const floe_wire_Type& type = in.type._buffer[0];
+    return std::make_shared<const FlowType>(FlowType{
+        in.type_digest,
+        {get_type(type.payload),
+         type.slice,
+         get_type(type.header),
+         type.variable,
+         {type.encoding, type.schema_name, type.schema_encoding, get_bytes(type.schema)}}});
+}
+
+std::shared_ptr<Load> get_load(const floe_wire_Frame& in) {
     auto load = std::make_shared<Load>();
     load->roster = in.roster;
     load->lossless = in.lossless;
-    load->type = {get_type(in.payload), in.slice, get_type(in.header)};
+    load->type_digest = in.type_digest;
+    load->header_size = in.header_size;
     for (std::uint32_t at = 0; at < in.sources._length; ++at) {
         const floe_wire_Source& source = in.sources._buffer[at];
         load->sources.push_back({source.id, source.history, source.offered});
@@ -94,9 +125,8 @@ dds_return_t write(dds_entity_t writer, const Frame& frame) {
     if (const Load* load = frame.load.get()) {
         out.roster = load->roster;
         out.lossless = load->lossless;
-        out.slice = load->type.slice;
-        put_type(out.payload, load->type.payload);
-        put_type(out.header, load->type.header);
+        out.type_digest = load->type_digest;
+        out.header_size = load->header_size;
         sources.reserve(load->sources.size());
         for (const Source& one : load->sources)
             sources.push_back({one.id, one.history, one.offered});
@@ -105,6 +135,12 @@ dds_return_t write(dds_entity_t writer, const Frame& frame) {
         out.offset = load->offset;
         lend(out.sizes, load->sizes);
         lend(out.bytes, load->bytes);
+    }
+    std::vector<floe_wire_Type> type;
+    if (frame.type) {
+        out.type_digest = frame.type->digest;
+        put_type(type.emplace_back(), frame.type->sample);
+        lend(out.type, type);
     }
     return dds_write(writer, &out);
 }
@@ -122,9 +158,10 @@ std::optional<Frame> read_frame(dds_entity_t reader) {
     return read_next<floe_wire_Frame>(reader, [](const floe_wire_Frame& in) {
         const auto kind = static_cast<Kind>(in.kind);
         const bool has_load = kind == Kind::data || (kind == Kind::probe && in.roster);
-        return Frame{in.host,  in.run,   kind,
-                     in.topic, in.flow,  in.number,
-                     in.base,  in.round, has_load ? get_load(in) : nullptr};
+        return Frame{in.host,     in.run,   kind,
+                     in.topic,    in.flow,  in.number,
+                     in.base,     in.round, has_load ? get_load(in) : nullptr,
+                     get_type(in)};
     });
 }
 

@@ -10,7 +10,7 @@ constexpr std::uint64_t waiting_bytes = std::uint64_t{16} << 20;
 
 bool may_use(const Host& host, const floe::PublisherInfo& publisher, const floe::PoolInfo& pool) {
     const auto& pools = host.pools(publisher.segment);
-    if (!publisher.type.slice) return pool_for(pools, publisher.type) == &pool;
+    if (publisher.type.has_fixed_size()) return pool_for(pools, publisher.type) == &pool;
     return std::any_of(pools.begin(), pools.end(), [&](const auto& one) { return &one == &pool; });
 }
 
@@ -49,7 +49,8 @@ std::uint32_t choose_depth(const Host& host, const floe::TopicInfo& topic, bool 
     for (const floe::PublisherInfo& publisher : topic.publishers) {
         const floe::SampleType& type = publisher.type;
         history = std::max<std::uint64_t>(history, publisher.history);
-        depth = std::min(depth, type.slice ? for_slices : samples_within_budget(type.payload.size));
+        depth = std::min(
+            depth, type.has_fixed_size() ? samples_within_budget(type.payload.size) : for_slices);
         if (lossless) depth = std::min(depth, lossless_share(host, publisher));
     }
     // Only a lossless subscriber gets more history than its depth.

@@ -115,7 +115,7 @@ bool Exporter::collect() {
         }
         if (takes_before_roster_ != 0) --takes_before_roster_;
         if (const Tracked* publisher = admit(*sample)) {
-            window_.pack(*sample, publisher->source, subscriber_->last_type(), lossless_);
+            window_.pack(*sample, publisher->source, *publisher->cargo, lossless_);
         }
     }
     return taken == turn;
@@ -136,7 +136,7 @@ void Exporter::found_nothing(const floe::Error& error) {
 /// The size of a slice was unknown when the depth was chosen, so a queue of large ones is cut here.
 void Exporter::trim() {
     const floe::TopicInfo& topic = host_.topic(topic_);
-    if (!topic.type || !topic.type->slice) return;
+    if (!topic.type || topic.type->has_fixed_size()) return;
     const auto most = [&] {
         return std::max(history_, samples_within_budget(largest_) * topic.publishers.size());
     };
@@ -152,6 +152,7 @@ Exporter::Tracked& Exporter::track(const floe::UntypedSample& sample) {
     Tracked& tracked = publishers_[sample.publisher()];
     if (tracked.next) return tracked;
 
+    tracked.cargo.emplace(subscriber_->last_type());
     host_.refresh();
     roster_due_ = true;
     roster_.reset();
@@ -184,7 +185,7 @@ Load Exporter::roster() const {
     Load load;
     load.roster = true;
     load.lossless = lossless_;
-    load.type = topic.type.value_or(floe::SampleType{});
+    load.set_type(share(topic.type.value_or(floe::SampleType{})));
     for (const floe::PublisherInfo& info : topic.publishers) {
         if (host_.is_gateway(info.participant)) continue;
         load.sources.push_back({info.id, info.history, info.offered});
@@ -208,16 +209,26 @@ void Exporter::add_roster() {
     window_.add(std::move(load));
 }
 
-std::optional<Frame> Exporter::next_frame() {
+std::optional<Frame> Exporter::next_of_window() {
     std::optional<Frame> frame =
         std::exchange(probe_due_, false) ? window_.probe() : window_.next_frame();
     if (frame && frame->kind == Kind::probe && lossless_ && !window_.is_empty()) {
         Load latest = roster();
         if (latest.sources.empty()) {
             latest.sources = {{youngest_.first}};
-            latest.type = youngest_.second;
+            latest.set_type(share(youngest_.second));
         }
         frame->load = std::make_shared<Load>(std::move(latest));
+    }
+    return frame;
+}
+
+std::optional<Frame> Exporter::next_frame() {
+    std::optional<Frame> frame =
+        after_type_ ? std::exchange(after_type_, std::nullopt) : next_of_window();
+    if (frame && frame->load && sent_types_.add(*frame->load->type)) {
+        after_type_ = std::move(frame);
+        frame = Frame{0, 0, Kind::type, {}, 0, 0, 0, 0, nullptr, after_type_->load->type};
     }
     if (frame) {
         frame->topic = topic_;
@@ -230,6 +241,8 @@ void Exporter::hear(const Frame& answer) {
     if (answer.kind == Kind::ack) {
         tally_.sent += window_.confirm(answer.number);
     } else if (window_.go_back(answer.round)) {
+        sent_types_.clear();
+        after_type_.reset();
         roster_due_ = true;
         roster_.reset();
     }
@@ -242,6 +255,8 @@ void Exporter::restart(std::uint64_t flow) {
                   std::back_inserter(unconfirmed));
     }
     flow_ = flow;
+    sent_types_.clear();
+    after_type_.reset();
     roster_due_ = true;
     roster_.reset();
     auto history = open_subscriber(lossless_);
@@ -272,7 +287,9 @@ void Exporter::advance_replay() {
     const auto tracked = publishers_.find(sample->publisher());
     if (owed != replay_->owed.end() && tracked != publishers_.end() &&
         sample->sequence() < owed->second) {
-        window_.pack(*sample, tracked->second.source, replay_->history.last_type(), true);
+        std::optional<Cargo>& cargo = tracked->second.cargo;
+        if (!cargo) cargo.emplace(replay_->history.last_type());
+        window_.pack(*sample, tracked->second.source, *cargo, true);
     }
 }
 

@@ -47,6 +47,7 @@ private:
         Source source;
         bool is_stand_in = false;
         std::optional<std::uint64_t> next;  ///< The sequence that should come next.
+        std::optional<Cargo> cargo;         ///< From its first sample on.
     };
 
     /// The start of a flow that was restarted.
@@ -76,6 +77,8 @@ private:
     /// The topic's publishers as they are now.
     Load roster() const;
     void add_roster();
+    /// The next data frame or probe.
+    std::optional<Frame> next_of_window();
     void trim();
     void count_skipped();
 
@@ -110,6 +113,8 @@ private:
     std::optional<Replay> replay_;
     SendWindow window_;
     bool probe_due_ = false;
+    SentTypes sent_types_;
+    std::optional<Frame> after_type_;  ///< The frame whose type has just gone ahead.
 };
 
 }  // namespace gateway

@@ -7,9 +7,12 @@
 
 namespace gateway {
 
-const char* find_fault(const Hello& hello) {
+std::string find_fault(const Hello& hello) {
     if (hello.protocol != protocol_version) {
-        return "it speaks another protocol; run the same floe-gateway on all hosts";
+        return std::string("it is ") + (hello.protocol < protocol_version ? "older" : "newer") +
+               ", and speaks protocol " + std::to_string(hello.protocol) +
+               " where this gateway speaks " + std::to_string(protocol_version) +
+               "; run the same floe-gateway on all hosts";
     }
     if (hello.big_endian != is_big_endian)
         return "its byte order differs, and samples are raw bytes";
@@ -21,7 +24,7 @@ const char* find_fault(const Hello& hello) {
         std::any_of(hello.wants.begin(), hello.wants.end(), too_long)) {
         return "its greeting is malformed";
     }
-    return nullptr;
+    return {};
 }
 
 const char* find_fault(const Load& load) {
@@ -35,14 +38,16 @@ const char* find_fault(const Load& load) {
 
     if (load.sources.size() != 1) return "its samples do not have one publisher";
     if (load.sizes.empty()) return "it holds no sample";
-    if (load.type.payload.size == 0) return "its type has no size";
-    if (load.type.header.size > largest || load.offset > largest || load.first >> 62 != 0) {
+    if (load.type->sample.payload.size == 0) return "its type has no size";
+    if (load.type->sample.header.size != load.header_size)
+        return "its user header is not its type's";
+    if (load.header_size > largest || load.offset > largest || load.first >> 62 != 0) {
         return "a size, offset or sequence is out of range";
     }
     std::uint64_t total = 0;
     for (const std::uint64_t size : load.sizes) {
         if (size > largest) return "a sample's size is out of range";
-        total += load.type.header.size + size;
+        total += load.header_size + size;
     }
     const bool adds_up = load.sizes.size() == 1 ? load.offset + load.bytes.size() <= total
                                                 : load.offset == 0 && load.bytes.size() == total;

@@ -15,11 +15,12 @@
 #include <vector>
 
 #include <floe/id.hpp>
-#include <floe/type.hpp>
+
+#include "flow_types.hpp"
 
 namespace gateway {
 
-inline constexpr std::uint32_t protocol_version = 1;
+inline constexpr std::uint32_t protocol_version = 2;
 /// Small samples share a frame and large ones are split, so that topics can take turns.
 inline constexpr std::size_t frame_bytes = std::size_t{120} << 10;
 inline constexpr std::size_t window = std::size_t{2} << 20;
@@ -27,7 +28,8 @@ inline constexpr std::size_t max_peers = 64;
 inline constexpr std::size_t max_globs = 128;
 inline constexpr bool is_big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 
-/// What each gateway tells all others, several times a second.
+/// What each gateway tells all others, several times a second. Its form never changes, so that one
+/// of another protocol can be refused by name.
 struct Hello {
     std::uint32_t protocol = protocol_version;
     std::uint64_t host = 0;  ///< Stays the same when the gateway restarts.
@@ -50,26 +52,35 @@ struct Source {
     }
 };
 
-/// The content of a numbered frame. Each describes itself, so a flow can resume at any sample.
+/// The content of a numbered frame. Each names its publisher and type, so a flow can resume at any
+/// sample.
 struct Load {
     /// If set, `sources` lists all of the topic's publishers and there are no samples. If not, it
     /// names the one publisher of the samples.
     bool roster = false;
     bool lossless = false;
-    floe::SampleType type;
+    std::uint64_t type_digest = 0;
+    std::uint64_t header_size = 0;  ///< That type's.
+    SharedType type;                ///< It does not travel here, so the receiver looks it up.
     std::vector<Source> sources;
     std::uint64_t first = 0;           ///< The sequence of the first sample. The others follow it.
     std::uint64_t offset = 0;          ///< For a piece of one sample: the bytes that came before.
     std::vector<std::uint64_t> sizes;  ///< Of each whole payload.
     std::vector<std::byte> bytes;      ///< Each sample's user header, then its payload.
 
+    void set_type(SharedType shared) {
+        type_digest = shared->digest;
+        header_size = shared->sample.header.size;
+        type = std::move(shared);
+    }
+
     /// Whether it holds a piece of a sample, and not the last one.
     bool continues() const {
-        return sizes.size() == 1 && offset + bytes.size() < type.header.size + sizes[0];
+        return sizes.size() == 1 && offset + bytes.size() < header_size + sizes[0];
     }
     /// How many samples end in it.
     std::size_t samples() const { return continues() ? 0 : sizes.size(); }
-    /// Its share of the window. The constant stands for the names and the bookkeeping.
+    /// Its share of the window. The constant stands for the topic's name and the bookkeeping.
     std::size_t cost() const {
         return 2048 + bytes.size() + sizes.size() * sizeof(std::uint64_t) +
                sources.size() * sizeof(Source);
@@ -82,6 +93,7 @@ enum class Kind : std::uint32_t {
     ack,      ///< From the receiver: it has finished with every frame below `number`.
     resend,   ///< From the receiver: the probe of this `round` showed that frames are missing.
     restart,  ///< From the receiver: it needs a new flow, which starts with the history.
+    type,     ///< From the sender: a type that the frames after it name.
 };
 
 struct Frame {
@@ -95,19 +107,15 @@ struct Frame {
     std::uint64_t round = 0;  ///< How often the sender has gone back to `base`.
     /// For `data`. A `probe` may have a roster that is newer than all frames before it. If no
     /// publisher is left, that lists the youngest, whose samples may still be waiting.
-    std::shared_ptr<const Load> load;
+    std::shared_ptr<Load> load;
+    SharedType type{};  ///< For `type`.
 };
 
-/// Why this gateway cannot talk to the sender of a hello, or null.
-const char* find_fault(const Hello& hello);
+/// Why this gateway cannot talk to the sender of a hello, or empty.
+std::string find_fault(const Hello& hello);
 
-/// What is wrong with the structure of a load from the network, or null. After this check its
-/// sizes and offset can be trusted to lie within its bytes.
+/// What is wrong with the structure of a load from the network, which has its type, or null. After
+/// this check its sizes and offset can be trusted to lie within its bytes.
 const char* find_fault(const Load& load);
-
-/// Whether a payload of `size` bytes can be of `type`, whose own size is not 0.
-inline bool fits(const floe::SampleType& type, std::uint64_t size) {
-    return type.slice ? size % type.payload.size == 0 : size == type.payload.size;
-}
 
 }  // namespace gateway

@@ -75,7 +75,7 @@ private:
         int frames = 0;
         for (std::optional<Frame> frame; frames < turn && (frame = network_.take_frame());
              ++frames) {
-            if (frame->kind > Kind::restart || frame->topic.empty()) {
+            if (frame->kind > Kind::type || frame->topic.empty()) {
                 host_.journal.other().drop(Drop::malformed, 1,
                                            "a frame has no known kind or topic");
             } else if (const auto peer = peers_.find(frame->host); peer != peers_.end()) {
@@ -89,13 +89,13 @@ private:
     }
 
     void hear(Hello hello, Clock::time_point now) {
-        const char* fault = find_fault(hello);
+        std::string fault = find_fault(hello);
         if (hello.host == host_.ledger.host()) {
             fault = "it has a copy of this gateway's state file; delete one of the two";
         } else if (peers_.size() >= max_peers && peers_.count(hello.host) == 0) {
             fault = "there are too many gateways; split them with --dds-domain";
         }
-        if (fault != nullptr) {
+        if (!fault.empty()) {
             if (now < next_refusal_line_) return;
             next_refusal_line_ = now + 10s;
             return host_.journal.tell("refused", hello.name, fault);

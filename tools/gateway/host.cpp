@@ -93,7 +93,7 @@ std::shared_ptr<void> Host::reserve_history(const floe::PoolInfo& pool, std::uin
 
 const floe::PoolInfo* pool_for(const std::vector<floe::PoolInfo>& pools,
                                const floe::SampleType& type) {
-    if (type.slice) return nullptr;
+    if (!type.has_fixed_size()) return nullptr;
     const std::uint64_t header =
         type.header.size > floe::max_free_header_size ? type.header.size : 0;
     for (const floe::PoolInfo& pool : pools) {

@@ -35,18 +35,21 @@ bool Importer::adopt(const Frame& frame) {
 }
 
 void Importer::hear(const Frame& frame, Clock::time_point now) {
+    if (frame.kind == Kind::type) return frame.type ? types_.add(frame.type) : void();
     if (!adopt(frame)) return;
     heard_ = now;
+    if (frame.load) frame.load->type = types_.find(frame.load->type_digest);
+    const bool lacks_type = frame.load && !frame.load->type;
     // An acknowledgement from before a break may have reached the sender after it.
     if (frame.base > flow_->expected && waiting_.empty()) {
         flow_->expected = flow_->done = frame.base;
     }
     if (frame.kind == Kind::probe || flow_->given_up) {
-        if (frame.kind == Kind::probe) latest_roster_ = frame.load;
+        if (frame.kind == Kind::probe) latest_roster_ = lacks_type ? nullptr : frame.load;
         ack_due_ = true;
         flow_->round = frame.round;
-        resend_due_ = resend_due_ || frame.number > flow_->expected;
-    } else if (frame.number == flow_->expected && waiting_cost_ < window) {
+        resend_due_ = resend_due_ || frame.number > flow_->expected || lacks_type;
+    } else if (frame.number == flow_->expected && waiting_cost_ < window && !lacks_type) {
         ++flow_->expected;
         latest_roster_.reset();
         waiting_cost_ += frame.load->cost();
@@ -115,24 +118,28 @@ Importer::Progress Importer::use(const Load& load, Clock::time_point until) {
         apply_roster(load);
         return Progress::finished;
     }
+    const floe::SampleType& type = load.type->sample;
     const auto known = stand_ins_.find(load.sources[0].id);
-    if (known != stand_ins_.end() && known->second.type() != load.type) {
-        tally_.drop(
-            Drop::wrong_type, load.samples(),
-            "a publisher of " + to_string(known->second.type()) + " sent " + to_string(load.type));
-        return Progress::finished;
+    if (known != stand_ins_.end() && known->second.type().digest != load.type_digest) {
+        const floe::SampleType& before = known->second.type().sample;
+        if (before != type) {
+            tally_.drop(Drop::wrong_type, load.samples(),
+                        "a publisher of " + to_string(before) + " sent " + to_string(type));
+            return Progress::finished;
+        }
+        // It was made from a roster, which has the type of any one publisher. This one's may know
+        // other names.
+        stand_ins_.erase(known);
     }
-    StandIn& publisher = stand_in(load.sources[0], load.type);
+    StandIn& publisher = stand_in(load.sources[0], *load.type);
     if (publisher.is_crowded_out()) make_way_for(publisher);
     publisher.set_offered(true);
     while (index_ < load.sizes.size()) {
         const auto count = static_cast<std::size_t>(
-            load.sizes.size() == 1 ? load.bytes.size()
-                                   : load.type.header.size + load.sizes[index_]);
+            load.sizes.size() == 1 ? load.bytes.size() : load.header_size + load.sizes[index_]);
         const std::byte* bytes = load.bytes.data() + at_;
         if (!publisher.take(load, index_, bytes, count)) {
-            if (!publisher.is_unfit() || !has_waited_out(load.type) ||
-                !is_in_the_way(load, publisher)) {
+            if (!publisher.is_unfit() || !has_waited_out(type) || !is_in_the_way(load, publisher)) {
                 return Progress::blocked;
             }
             publisher.give_up(load, index_, count);
@@ -158,9 +165,10 @@ bool Importer::is_in_the_way(const Load& load, const StandIn& publisher) const {
     const auto consider = [&](const Load& later) {
         const auto is_own = [&](const Source& one) { return one.id == load.sources[0].id; };
         const bool has_others = !std::all_of(later.sources.begin(), later.sources.end(), is_own);
-        // The publishers of one host share a type, and only slices differ in size.
-        const bool is_retyped = has_others && later.type != load.type;
-        has_follower |= is_retyped || (has_others && load.type.slice && publisher.is_open());
+        // The publishers of one host share a type, and only some types have several sizes.
+        const bool is_retyped = has_others && later.type->sample != load.type->sample;
+        has_follower |= is_retyped ||
+                        (has_others && !load.type->sample.has_fixed_size() && publisher.is_open());
         has_ended |= is_retyped || (later.roster && std::none_of(later.sources.begin(),
                                                                  later.sources.end(), is_own));
     };
@@ -176,10 +184,10 @@ void Importer::apply_roster(const Load& load) {
     }
     stand_ins_ = std::move(listed);
     for (const Source& source : load.sources)
-        stand_in(source, load.type).set_offered(source.offered);
+        stand_in(source, *load.type).set_offered(source.offered);
 }
 
-StandIn& Importer::stand_in(const Source& source, const floe::SampleType& type) {
+StandIn& Importer::stand_in(const Source& source, const FlowType& type) {
     if (const auto known = stand_ins_.find(source.id); known != stand_ins_.end()) {
         return known->second;
     }
@@ -187,7 +195,8 @@ StandIn& Importer::stand_in(const Source& source, const floe::SampleType& type) 
     // are only remembered, and make way before they can pile up.
     const bool is_crowded = stand_ins_.size() >= floe::Limits::max_per_topic;
     for (auto one = stand_ins_.begin(); one != stand_ins_.end();) {
-        const bool goes = one->second.type() != type || (is_crowded && !one->second.is_open());
+        const bool goes =
+            one->second.type().sample != type.sample || (is_crowded && !one->second.is_open());
         one = goes ? stand_ins_.erase(one) : std::next(one);
     }
     return stand_ins_.try_emplace(source.id, host_, origin_, topic_, type, source).first->second;

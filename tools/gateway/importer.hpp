@@ -16,7 +16,7 @@ public:
     Importer(const Importer&) = delete;
     Importer& operator=(const Importer&) = delete;
 
-    /// Takes a `data` frame or a `probe`.
+    /// Takes a `data` frame, a `probe` or a `type`.
     void hear(const Frame& frame, Clock::time_point now);
     /// Publishes what has arrived, and returns when to call it again if nothing else happens.
     Clock::time_point deliver(Clock::time_point now);
@@ -53,7 +53,7 @@ private:
     bool has_waited_out(const floe::SampleType& type);
     bool is_in_the_way(const Load& load, const StandIn& publisher) const;
     void apply_roster(const Load& load);
-    StandIn& stand_in(const Source& source, const floe::SampleType& type);
+    StandIn& stand_in(const Source& source, const FlowType& type);
     void make_way_for(StandIn& newcomer);
     void discard_waiting();
 
@@ -64,6 +64,7 @@ private:
     std::map<floe::Id, StandIn> stand_ins_;
     std::uint64_t version_ = 0;
 
+    ReceivedTypes types_;
     std::optional<Flow> flow_;
     Clock::time_point heard_;
     bool ack_due_ = false;

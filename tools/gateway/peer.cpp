@@ -36,7 +36,8 @@ bool Peer::hear(Hello hello, Clock::time_point now) {
 void Peer::hear(const Frame& frame, Clock::time_point now) {
     if (frame.run != hello_.run || hello_.leaving) return;  // A successor's will be sent again.
     heard_ = confirmed_ = now;
-    if (frame.kind != Kind::data && frame.kind != Kind::probe) return hear_answer(frame);
+    if (frame.kind != Kind::data && frame.kind != Kind::probe && frame.kind != Kind::type)
+        return hear_answer(frame);
     Host& host = context_.host;
     auto importer = importers_.find(frame.topic);
     if (importer == importers_.end()) {

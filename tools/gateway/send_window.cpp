@@ -5,20 +5,46 @@
 namespace gateway {
 namespace {
 
-/// Appends `count` bytes of the user header and payload, taken as one, from `offset` on.
-void append(Load& load, const floe::UntypedSample& sample, std::size_t offset, std::size_t count) {
-    const std::size_t header = sample.header_size();
-    const std::size_t end = offset + count;
-    if (offset < header) {
-        load.bytes.insert(load.bytes.end(), sample.header() + offset,
-                          sample.header() + std::min(end, header));
+/// The content of a sample's user header and payload, taken as one.
+class Content {
+public:
+    Content(const floe::UntypedSample& sample, const Cargo& cargo)
+        : header_size_(sample.header_size()),
+          size_(sample.size()),
+          header_(scrubbed(cargo.header, sample.header(), header_size_, header_copy_)),
+          payload_(scrubbed(cargo.payload, sample.data(), size_, payload_copy_)) {}
+
+    /// Appends `count` of its bytes from `offset` on.
+    void append_to(Load& load, std::size_t offset, std::size_t count) const {
+        const std::size_t end = offset + count;
+        if (offset < header_size_) {
+            load.bytes.insert(load.bytes.end(), header_ + offset,
+                              header_ + std::min(end, header_size_));
+        }
+        if (end > header_size_) {
+            load.bytes.insert(load.bytes.end(),
+                              payload_ + (std::max(offset, header_size_) - header_size_),
+                              payload_ + (end - header_size_));
+        }
+        load.sizes.push_back(size_);
     }
-    if (end > header) {
-        load.bytes.insert(load.bytes.end(), sample.data() + (std::max(offset, header) - header),
-                          sample.data() + (end - header));
+
+private:
+    static const std::byte* scrubbed(const Scrubber& scrubber, const std::byte* bytes,
+                                     std::size_t size, std::vector<std::byte>& copy) {
+        if (scrubber.is_all_content()) return bytes;
+        copy.resize(size);
+        scrubber.copy(bytes, copy.data(), size);
+        return copy.data();
     }
-    load.sizes.push_back(sample.size());
-}
+
+    std::vector<std::byte> header_copy_;
+    std::vector<std::byte> payload_copy_;
+    std::size_t header_size_;
+    std::size_t size_;
+    const std::byte* header_;
+    const std::byte* payload_;
+};
 
 }  // namespace
 
@@ -39,8 +65,9 @@ void SendWindow::add(Load load) {
     loads_.push_back(std::make_shared<Load>(std::move(load)));
 }
 
-void SendWindow::pack(const floe::UntypedSample& sample, const Source& source,
-                      const floe::SampleType& type, bool lossless) {
+void SendWindow::pack(const floe::UntypedSample& sample, const Source& source, const Cargo& cargo,
+                      bool lossless) {
+    const Content content(sample, cargo);
     const std::size_t total = sample.header_size() + sample.size();
     if (base_ + loads_.size() > sealed_) {
         Load& last = *loads_.back();
@@ -48,7 +75,7 @@ void SendWindow::pack(const floe::UntypedSample& sample, const Source& source,
             last.first + last.sizes.size() == sample.sequence() &&
             last.cost() + total <= frame_bytes) {
             backlog_ -= last.cost();
-            append(last, sample, 0, total);
+            content.append_to(last, 0, total);
             backlog_ += last.cost();
             return;
         }
@@ -57,11 +84,11 @@ void SendWindow::pack(const floe::UntypedSample& sample, const Source& source,
     do {
         Load load;
         load.lossless = lossless;
-        load.type = type;
+        load.set_type(cargo.type);
         load.sources = {source};
         load.first = sample.sequence();
         load.offset = offset;
-        append(load, sample, offset, std::min(total - offset, frame_bytes));
+        content.append_to(load, offset, std::min(total - offset, frame_bytes));
         offset += load.bytes.size();
         add(std::move(load));
     } while (offset < total);

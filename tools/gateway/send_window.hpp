@@ -6,8 +6,21 @@
 #include <floe/untyped.hpp>
 
 #include "frame.hpp"
+#include "scrubber.hpp"
 
 namespace gateway {
+
+/// What is needed to pack the samples of one type.
+struct Cargo {
+    explicit Cargo(const floe::SampleType& sample)
+        : type(share(sample)),
+          header(sample.header, false),
+          payload(sample.payload, sample.slice) {}
+
+    SharedType type;
+    Scrubber header;
+    Scrubber payload;
+};
 
 /// The numbered frames of one flow, from when they are packed until the receiver confirms them.
 class SendWindow {
@@ -22,8 +35,9 @@ public:
     std::deque<Load> unconfirmed() const;
 
     void add(Load load);
-    /// Copies a sample into the last frame if it can, else into as many new ones as it needs.
-    void pack(const floe::UntypedSample& sample, const Source& source, const floe::SampleType& type,
+    /// Copies a sample's content into the last frame if it can, else into as many new ones as it
+    /// needs.
+    void pack(const floe::UntypedSample& sample, const Source& source, const Cargo& cargo,
               bool lossless);
 
     // These leave `host`, `run`, `topic` and `flow` to the caller.

@@ -12,10 +12,10 @@ namespace gateway {
 /// it gets, or makes a lossless flow wait.
 class StandIn {
 public:
-    StandIn(Host& host, std::uint64_t origin, const std::string& topic, floe::SampleType type,
+    StandIn(Host& host, std::uint64_t origin, const std::string& topic, FlowType type,
             const Source& source);
 
-    const floe::SampleType& type() const { return type_; }
+    const FlowType& type() const { return type_; }
     bool is_open() const { return publisher_.has_value(); }
 
     /// Whether it was refused only for the number of publishers, its fellow stand-ins among them.
@@ -52,7 +52,7 @@ private:
     std::uint64_t origin_;
     const std::string& topic_;
     Tally& tally_;
-    floe::SampleType type_;
+    FlowType type_;
     Source source_;
 
     Drop refusal_ = Drop::no_publisher;
