@@ -7,7 +7,7 @@ embedding_env = programs_env + {
 }
 embedding_tests = {'Symbols': 'embedding', 'Manual': 'embedding', 'Layers': 'embedding'}
 if platform == 'linux'
-  embedding_tests += {'Compilers': 'embedding', 'CMake': 'embedding', 'Rebuilds': 'rebuilds'}
+  embedding_tests += {'Compilers': 'embedding', 'Types': 'embedding', 'CMake': 'embedding', 'Rebuilds': 'rebuilds'}
 endif
 foreach name, suite : get_option('b_sanitize') == 'none' ? embedding_tests : {}
   test(
