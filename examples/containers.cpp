@@ -8,6 +8,7 @@ struct Track {
     floe::FixedString<16> label;
     floe::FixedVector<float, 2> ranges;
 };
+FLOE_FIELDS(Track, label, ranges);
 
 int main() {
     auto self = floe::Participant::join("tracker").value();

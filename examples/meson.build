@@ -19,7 +19,7 @@ if opencv_dep.found()
 endif
 
 example_programs = []
-foreach example : ['quick', 'hello', 'camera', 'radar']
+foreach example : ['quick', 'hello', 'camera', 'radar', 'detections']
   foreach side : ['publisher', 'subscriber']
     example_name = example + '_' + side
     example_programs += executable(
@@ -31,7 +31,7 @@ endforeach
 
 single_examples = [
   'batch', 'configure', 'containers', 'deadline', 'discovery', 'events', 'isolation', 'latest',
-  'listener', 'no_thread', 'node', 'service', 'wait_set',
+  'listener', 'no_thread', 'node', 'service', 'types', 'wait_set',
 ]
 # Asio needs a patch on QNX, which has no SA_RESTART.
 if not on_qnx and boost_version >= 107400

@@ -11,6 +11,7 @@ struct Route {
     int from;
     int to;
 };
+FLOE_FIELDS(Route, from, to);
 
 void serve(floe::Server<Route, int> server) {
     for (int served = 0; served < 2; ++served) {

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include <floe/fields.hpp>
+
 /// One 1080p RGB picture, 6.2 MB. Publishing it costs the same as publishing one byte.
 struct Frame {
     static constexpr int width = 1920;
@@ -10,5 +12,6 @@ struct Frame {
     int number;
     std::uint8_t pixels[height][width][3];
 };
+FLOE_FIELDS(Frame, number, pixels);
 
 inline constexpr int last_frame = 10;

@@ -1,9 +1,12 @@
 #pragma once
 
-/// Any trivially copyable type can be a payload. There is no schema and no generated code.
+#include <floe/fields.hpp>
+
+/// A plain struct is a payload. There is no schema file and no generated code.
 struct Greeting {
     int number;
     char text[60];
 };
+FLOE_FIELDS(Greeting, number, text);
 
 inline constexpr int greeting_count = 3;

@@ -4,6 +4,7 @@ struct Objects {
     unsigned count;
     float range[64];
 };
+FLOE_FIELDS(Objects, count, range);  // Names, for checks and tools. C++20 finds them by itself.
 
 int main() {
     auto radar = floe::Participant::join("radar").value();

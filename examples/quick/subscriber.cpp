@@ -5,6 +5,7 @@ struct Objects {
     unsigned count;
     float range[64];
 };
+FLOE_FIELDS(Objects, count, range);
 
 int main() {
     auto planner = floe::Participant::join("planner").value();

@@ -47,6 +47,8 @@ class Examples(ProgramTest):
             "no_thread": "published 3\n",
             "node": counts + "stopped\n",
             "service": "only stop 7\nstop 1\nstop 2\nstop 3\npeer_gone\n",
+            "types": ".*byte 8 is speed at the publisher and steer here.*\n"
+            r"float32\[3\]\nOdometer metres_\nstd::byte.* in protobuf as car.Plan\n",
             "wait_set": counts + "stopped\n",
         }.items():
             if name == "asio" and not setting("ASIO"):
@@ -72,6 +74,12 @@ class Examples(ProgramTest):
                 received,
                 [f"scan {n} at 41.5 C: {150 * n} points, nearest {60 // n} m" for n in scans],
             )
+
+    def test_detections_take_about_their_content(self):
+        lanes = "lane 0 at x = 0 0, lane 1 at x = 3 3 4"
+        for published, received in self.outputs("detections"):
+            self.assertEqual(published, [f"published {176 + 16 * n} bytes" for n in (1, 2, 3)])
+            self.assertEqual(received, [f"front_camera: {n} boxes, {lanes}" for n in (1, 2, 3)])
 
     def test_a_program_without_its_peer_says_so_and_ends(self):
         # Each example has its own topic, so these three never meet.

@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <floe/fields.hpp>
+
 namespace demo {
 
 using Clock = std::chrono::steady_clock;
@@ -16,6 +18,7 @@ inline constexpr int frames_per_second = 30;
 struct Pixel {
     std::uint8_t red, green, blue;
 };
+FLOE_FIELDS(Pixel, red, green, blue);
 
 struct Frame {
     static constexpr std::size_t width = 1920;
@@ -25,6 +28,7 @@ struct Frame {
     Clock::time_point published;
     Pixel pixels[height][width];
 };
+FLOE_FIELDS(Frame, number, published, pixels);
 
 /// The only pool. At 54 MiB it fits a container's 64 MB of /dev/shm.
 inline constexpr std::uint64_t chunk_size = 6 << 20;
@@ -47,5 +51,6 @@ struct Report {
     std::size_t held;         ///< A consumer's samples.
     std::size_t subscribers;  ///< The camera's.
 };
+FLOE_FIELDS(Report, when, latency, held, subscribers);
 
 }  // namespace demo
