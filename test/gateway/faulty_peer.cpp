@@ -23,8 +23,9 @@ Load good_load(std::uint64_t sequence, std::uint64_t index) {
     for (std::size_t at = 0; at < std::size(payload.words); ++at)
         payload.words[at] = cargo::word(label, at);
     Load load;
-    load.set_type(share(floe::sample_type<cargo::Small, cargo::Label>()));
     load.sources = {{1, 0, true}};
+    load.sources[0].set_type(share(floe::sample_type<cargo::Small, cargo::Label>()));
+    load.header_size = sizeof label;
     load.first = sequence;
     load.sizes = {sizeof payload};
     load.bytes.resize(sizeof label + sizeof payload);
@@ -35,9 +36,9 @@ Load good_load(std::uint64_t sequence, std::uint64_t index) {
 
 template <class Change>
 void retype(Load& load, Change change) {
-    floe::SampleType type = load.type->sample;
+    floe::SampleType type = load.sources[0].type->sample;
     change(type);
-    load.set_type(share(type));
+    load.sources[0].set_type(share(type));
 }
 
 std::deque<Frame> script() {
@@ -45,9 +46,9 @@ std::deque<Frame> script() {
     std::uint64_t number = 0;
     const auto add = [&](const std::string& topic, Kind kind, const Load& load) {
         const bool counts = topic == "in" && kind == Kind::data;
-        if (topic.substr(0, 2) == "in") {
+        if (topic.substr(0, 2) == "in" && !load.sources.empty()) {
             frames.push_back(
-                {own_host, own_run, Kind::type, topic, 1, 0, 0, 0, nullptr, load.type});
+                {own_host, own_run, Kind::type, topic, 1, 0, 0, 0, nullptr, load.sources[0].type});
         }
         frames.push_back({own_host, own_run, kind, topic, 1, counts ? number++ : 0, 0, 0,
                           std::make_shared<Load>(load)});
@@ -57,8 +58,16 @@ std::deque<Frame> script() {
         // wrong_size, twice.
         [](Load& load) { load.sizes = {63}, load.bytes.resize(16 + 63); },
         [](Load& load) { load.first = 2, load.sizes = {256}, load.bytes.resize(16 + 256); },
-        // wrong_type, three times.
-        [](Load& load) { load.set_type(share(floe::sample_type<cargo::Other, cargo::Label>())); },
+        // wrong_type, four times. The first claims the good type's digest for a longer header.
+        [](Load& load) {
+            FlowType forged = *load.sources[0].type;
+            forged.sample.header = {"Long", load.header_size = 100'000, 8, 0};
+            load.sources[0].set_type(std::make_shared<FlowType>(forged));
+            load.first = 3, load.bytes.resize(100'000 + sizeof(cargo::Small));
+        },
+        [](Load& load) {
+            load.sources[0].set_type(share(floe::sample_type<cargo::Other, cargo::Label>()));
+        },
         [](Load& load) { retype(load, [](auto& type) { type.header.name = "Stranger"; }); },
         [](Load& load) { retype(load, [](auto& type) { type.payload.version = 2; }); },
         // malformed, nine samples.

@@ -552,7 +552,7 @@ class Refusals(Scene):
         self.assertEqual((topics["in"]["received"], topics["in"]["repeats"]), (2, 1))
         expected = {
             "": {"unasked": 1, "malformed": 1},
-            "in": {"wrong_size": 2, "wrong_type": 3, "malformed": 9},
+            "in": {"wrong_size": 2, "wrong_type": 4, "malformed": 9},
             "in/misaligned": {"malformed": 1},
             "in/garbled": {"malformed": 1},
             "in/huge": {"too_large": 1},
@@ -571,7 +571,7 @@ class Refusals(Scene):
         self.assertNotIn("\x1b", result.stdout + result.stderr)
         self.assertIn(r"secret\x1b[2J\xff", result.stderr)
         self.assertIn("in: dropped 2 (wrong_size): a payload of 63 bytes", result.stderr)
-        self.assertIn("in: sent 0, received 2, repeats 1, dropped 14 (9 malformed, ", result.stdout)
+        self.assertIn("in: sent 0, received 2, repeats 1, dropped 15 (9 malformed, ", result.stdout)
 
 
 class Types(Scene):
@@ -605,6 +605,36 @@ class Types(Scene):
         refusal = json.dumps(receiver.next_event("refused"))
         self.assertIn("is speed at the publisher and steer here", refusal)
         receiver.wait_for("ego", "dropped", {"wrong_type": 1})
+
+    def encoded(self, host, role, encoding, variants=1, schema=0):
+        """Endpoints of bytes on "t". Each publisher has a schema of its own, and sends once."""
+        return self.typed(host, role, encoding, str(variants), str(schema))
+
+    def encodings(self, host):
+        topics = json.loads(self.inspect(host, "topics", "--json"))["topics"]
+        types = [one["type_detail"] for topic in topics for one in topic["publishers"]]
+        return [one["encoding"] and one["encoding"]["name"] for one in types]
+
+    def test_each_stand_in_has_its_own_publishers_type_even_the_largest(self):
+        self.gateway(self.a, "--send=t")
+        self.gateway(self.b, "--receive=t")
+        self.encoded(self.a, "idle", "")
+        self.encoded(self.a, "idle", "cdr", schema=131_072)
+        self.wait_until(lambda: self.encodings(self.b) == [None, "cdr"])
+
+    def test_more_types_than_a_flow_remembers_all_cross(self):
+        self.gateway(self.a, "--send=t", "--lossless=t")
+        receiver = self.gateway(self.b, "--receive=t")
+        self.encoded(self.a, "send", "cdr", variants=30, schema=100_000)
+        receiver.wait_for("t", "received", 30)
+
+    def test_many_refused_types_that_have_ended_do_not_block_a_good_one(self):
+        self.encoded(self.b, "expect", "good")
+        self.gateway(self.a, "--send=t", "--lossless=t", "--peer-timeout=2")
+        receiver = self.gateway(self.b, "--receive=t", "--peer-timeout=2")
+        self.finish(self.encoded(self.a, "send", "bad", variants=12))
+        self.encoded(self.a, "send", "good")
+        receiver.wait_for("t", "received", 1)
 
     def test_a_schema_crosses_once_and_again_for_a_new_receiver(self):
         self.typed(self.a)

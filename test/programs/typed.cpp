@@ -7,6 +7,8 @@
 //
 //     typed            does that
 //     typed swapped    subscribes to "ego" with two fields swapped
+//     typed idle|send|expect ENCODING COUNT SCHEMA_SIZE
+//                      has that many endpoints of bytes on "t", each with a schema of its own
 
 #include <cstring>
 #include <iostream>
@@ -150,10 +152,43 @@ void listen_swapped(const floe::Participant& self) {
     wait_for_the_end();
 }
 
+void use_encoding(const floe::Participant& self, const std::vector<std::string>& words) {
+    // With the longest names, so that the type is as large as it can be.
+    struct Wordy {
+        std::byte bytes[250];
+    };
+    floe::SampleType type = floe::sample_type<std::byte[], Wordy>();
+    floe::Description header{
+        {{floe::Kind::unsigned_integer, 1}, {floe::Kind::structure, sizeof(Wordy)}}};
+    for (std::size_t at = 0; at < sizeof(Wordy); ++at) {
+        header.shapes[1].fields.push_back({std::string(250, 'a') + std::to_string(at), at, 0});
+    }
+    type.header.description = header.encode().value();
+    header.shapes.push_back(header.shapes[0]);
+    type.payload.description = header.encode().value();
+
+    std::vector<floe::UntypedPublisher> publishers;
+    std::vector<floe::UntypedSubscriber> subscribers;
+    for (int left = std::stoi(words.at(2)); left != 0; --left) {
+        std::string schema = std::to_string(left);
+        schema.resize(std::max<std::size_t>(schema.size(), std::stoul(words.at(3))));
+        if (!words[1].empty()) type.encoding = {words[1], "", "", schema};
+        if (words[0] == "expect") {
+            subscribers.push_back(self.untyped_subscriber("t", type, floe::keep_latest(1)).value());
+            continue;
+        }
+        auto& out = publishers.emplace_back(self.untyped_publisher("t", type).value());
+        out.wait_for_subscribers(floe::forever).value();
+        if (words[0] == "send") out.publish(out.loan(1).value()).value();
+    }
+    wait_for_the_end();
+}
+
 }  // namespace
 
-int main(int argc, char** /*argv*/) {
+int main(int argc, char** argv) {
     const auto self = floe::Participant::join("typed").value();
+    if (argc > 2) return use_encoding(self, {argv + 1, argv + argc}), 0;
     if (argc > 1) return listen_swapped(self), 0;
 
     floe::PublisherOptions kept;

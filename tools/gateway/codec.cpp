@@ -54,7 +54,7 @@ SharedType get_type(const floe_wire_Frame& in) {
     if (in.type._length == 0) return nullptr;
     const floe_wire_Type& type = in.type._buffer[0];
     return std::make_shared<const FlowType>(FlowType{
-        in.type_digest,
+        type.digest,
         {get_type(type.payload),
          type.slice,
          get_type(type.header),
@@ -66,11 +66,10 @@ std::shared_ptr<Load> get_load(const floe_wire_Frame& in) {
     auto load = std::make_shared<Load>();
     load->roster = in.roster;
     load->lossless = in.lossless;
-    load->type_digest = in.type_digest;
     load->header_size = in.header_size;
     for (std::uint32_t at = 0; at < in.sources._length; ++at) {
         const floe_wire_Source& source = in.sources._buffer[at];
-        load->sources.push_back({source.id, source.history, source.offered});
+        load->sources.push_back({source.id, source.history, source.offered, source.type_digest});
     }
     load->first = in.first;
     load->offset = in.offset;
@@ -125,11 +124,10 @@ dds_return_t write(dds_entity_t writer, const Frame& frame) {
     if (const Load* load = frame.load.get()) {
         out.roster = load->roster;
         out.lossless = load->lossless;
-        out.type_digest = load->type_digest;
         out.header_size = load->header_size;
         sources.reserve(load->sources.size());
         for (const Source& one : load->sources)
-            sources.push_back({one.id, one.history, one.offered});
+            sources.push_back({one.id, one.history, one.offered, one.type_digest});
         lend(out.sources, sources);
         out.first = load->first;
         out.offset = load->offset;
@@ -138,8 +136,8 @@ dds_return_t write(dds_entity_t writer, const Frame& frame) {
     }
     std::vector<floe_wire_Type> type;
     if (frame.type) {
-        out.type_digest = frame.type->digest;
         put_type(type.emplace_back(), frame.type->sample);
+        type[0].digest = frame.type->digest;
         lend(out.type, type);
     }
     return dds_write(writer, &out);

@@ -81,7 +81,9 @@ void Exporter::review() {
 }
 
 void Exporter::note_publisher(floe::Id id, const floe::SampleType& type) {
-    if (id > youngest_.first) youngest_ = {id, type};
+    if (id <= youngest_.id) return;
+    youngest_.id = id;
+    youngest_.set_type(share(type));
 }
 
 bool Exporter::collect() {
@@ -115,7 +117,7 @@ bool Exporter::collect() {
         }
         if (takes_before_roster_ != 0) --takes_before_roster_;
         if (const Tracked* publisher = admit(*sample)) {
-            window_.pack(*sample, publisher->source, *publisher->cargo, lossless_);
+            window_.pack(*sample, publisher->source, *publisher->scrubbers, lossless_);
         }
     }
     return taken == turn;
@@ -152,7 +154,8 @@ Exporter::Tracked& Exporter::track(const floe::UntypedSample& sample) {
     Tracked& tracked = publishers_[sample.publisher()];
     if (tracked.next) return tracked;
 
-    tracked.cargo.emplace(subscriber_->last_type());
+    tracked.scrubbers.emplace(subscriber_->last_type());
+    tracked.source.set_type(share(subscriber_->last_type()));
     host_.refresh();
     roster_due_ = true;
     roster_.reset();
@@ -185,10 +188,11 @@ Load Exporter::roster() const {
     Load load;
     load.roster = true;
     load.lossless = lossless_;
-    load.set_type(share(topic.type.value_or(floe::SampleType{})));
     for (const floe::PublisherInfo& info : topic.publishers) {
         if (host_.is_gateway(info.participant)) continue;
-        load.sources.push_back({info.id, info.history, info.offered});
+        const auto known = publishers_.find(info.id);
+        load.sources.emplace_back(Source{info.id, info.history, info.offered})
+            .set_type(known != publishers_.end() ? known->second.source.type : share(info.type));
     }
     return load;
 }
@@ -214,26 +218,28 @@ std::optional<Frame> Exporter::next_of_window() {
         std::exchange(probe_due_, false) ? window_.probe() : window_.next_frame();
     if (frame && frame->kind == Kind::probe && lossless_ && !window_.is_empty()) {
         Load latest = roster();
-        if (latest.sources.empty()) {
-            latest.sources = {{youngest_.first}};
-            latest.set_type(share(youngest_.second));
-        }
+        if (latest.sources.empty() && youngest_.type) latest.sources = {youngest_};
         frame->load = std::make_shared<Load>(std::move(latest));
     }
     return frame;
 }
 
 std::optional<Frame> Exporter::next_frame() {
-    std::optional<Frame> frame =
-        after_type_ ? std::exchange(after_type_, std::nullopt) : next_of_window();
-    if (frame && frame->load && sent_types_.add(*frame->load->type)) {
-        after_type_ = std::move(frame);
-        frame = Frame{0, 0, Kind::type, {}, 0, 0, 0, 0, nullptr, after_type_->load->type};
+    if (ready_.empty()) {
+        std::optional<Frame> next = next_of_window();
+        if (!next) return std::nullopt;
+        for (std::size_t at = 0; next->load && at < next->load->sources.size(); ++at) {
+            const SharedType& type = next->load->sources[at].type;
+            if (sent_types_.find(type->digest)) continue;
+            sent_types_.add(type);
+            ready_.push_back({0, 0, Kind::type, {}, 0, 0, 0, 0, nullptr, type});
+        }
+        ready_.push_back(std::move(*next));
     }
-    if (frame) {
-        frame->topic = topic_;
-        frame->flow = flow_;
-    }
+    Frame frame = std::move(ready_.front());
+    ready_.pop_front();
+    frame.topic = topic_;
+    frame.flow = flow_;
     return frame;
 }
 
@@ -241,8 +247,8 @@ void Exporter::hear(const Frame& answer) {
     if (answer.kind == Kind::ack) {
         tally_.sent += window_.confirm(answer.number);
     } else if (window_.go_back(answer.round)) {
-        sent_types_.clear();
-        after_type_.reset();
+        sent_types_ = {};
+        ready_.clear();
         roster_due_ = true;
         roster_.reset();
     }
@@ -255,8 +261,8 @@ void Exporter::restart(std::uint64_t flow) {
                   std::back_inserter(unconfirmed));
     }
     flow_ = flow;
-    sent_types_.clear();
-    after_type_.reset();
+    sent_types_ = {};
+    ready_.clear();
     roster_due_ = true;
     roster_.reset();
     auto history = open_subscriber(lossless_);
@@ -287,9 +293,9 @@ void Exporter::advance_replay() {
     const auto tracked = publishers_.find(sample->publisher());
     if (owed != replay_->owed.end() && tracked != publishers_.end() &&
         sample->sequence() < owed->second) {
-        std::optional<Cargo>& cargo = tracked->second.cargo;
-        if (!cargo) cargo.emplace(replay_->history.last_type());
-        window_.pack(*sample, tracked->second.source, *cargo, true);
+        std::optional<Scrubbers>& scrubbers = tracked->second.scrubbers;
+        if (!scrubbers) scrubbers.emplace(replay_->history.last_type());
+        window_.pack(*sample, tracked->second.source, *scrubbers, true);
     }
 }
 

@@ -46,8 +46,8 @@ private:
     struct Tracked {
         Source source;
         bool is_stand_in = false;
-        std::optional<std::uint64_t> next;  ///< The sequence that should come next.
-        std::optional<Cargo> cargo;         ///< From its first sample on.
+        std::optional<std::uint64_t> next;   ///< The sequence that should come next.
+        std::optional<Scrubbers> scrubbers;  ///< From its first sample on.
     };
 
     /// The start of a flow that was restarted.
@@ -96,7 +96,7 @@ private:
     std::optional<floe::Errc> last_error_;
 
     std::map<floe::Id, Tracked> publishers_;
-    std::pair<floe::Id, floe::SampleType> youngest_;  ///< Of all that it has seen.
+    Source youngest_;  ///< Of all that it has seen.
     std::uint64_t version_ = 0;
     bool roster_due_ = true;
     std::optional<std::vector<Source>> roster_;  ///< The publishers that the other side knows of.
@@ -113,8 +113,8 @@ private:
     std::optional<Replay> replay_;
     SendWindow window_;
     bool probe_due_ = false;
-    SentTypes sent_types_;
-    std::optional<Frame> after_type_;  ///< The frame whose type has just gone ahead.
+    TypeTable sent_types_;
+    std::deque<Frame> ready_;  ///< A frame that has left the window, after the types that it needs.
 };
 
 }  // namespace gateway

@@ -5,58 +5,87 @@
 #include <string>
 
 namespace gateway {
+namespace {
 
-SharedType share(floe::SampleType type) {
-    std::string all;
+constexpr std::size_t most_table_bytes = std::size_t{2} << 20;
+constexpr std::size_t most_live_bytes = std::size_t{16} << 20;
+
+/// All that the type says, in one string.
+std::string flatten(const floe::SampleType& type) {
+    std::string all{type.slice ? 's' : '-', type.variable ? 'v' : '-'};
     const auto add = [&](const std::string& text) {
         all += std::to_string(text.size()) + ':' + text;
     };
     for (const floe::TypeInfo* one : {&type.payload, &type.header}) {
         add(one->name);
         add(one->description);
-        for (const std::uint64_t number :
-             {one->size, std::uint64_t{one->alignment}, std::uint64_t{one->version}})
-            add(std::to_string(number));
+        add(std::to_string(one->size));
+        add(std::to_string(one->alignment));
+        add(std::to_string(one->version));
     }
-    const floe::Encoding& encoding = type.encoding;
-    for (const std::string* text :
-         {&encoding.name, &encoding.schema_name, &encoding.schema_encoding, &encoding.schema})
-        add(*text);
-    add({type.slice ? 's' : '-', type.variable ? 'v' : '-'});
-    // Twice, since a hash may have only 32 bits.
+    add(type.encoding.name);
+    add(type.encoding.schema_name);
+    add(type.encoding.schema_encoding);
+    add(type.encoding.schema);
+    return all;
+}
+
+/// The constant stands for the names and the bookkeeping.
+std::size_t weight_of(const FlowType& type) {
+    return 4096 + type.sample.payload.description.size() + type.sample.header.description.size() +
+           type.sample.encoding.schema.size();
+}
+
+}  // namespace
+
+SharedType share(floe::SampleType type) {
+    const std::string all = flatten(type);
     const std::hash<std::string> hash;
+    // Twice, since a hash may have only 32 bits.
     const std::uint64_t digest = hash(all) ^ std::uint64_t{hash('+' + all)} << 32;
     return std::make_shared<const FlowType>(FlowType{digest, std::move(type)});
 }
 
-bool SentTypes::add(const FlowType& type) {
-    if (std::find(digests_.begin(), digests_.end(), type.digest) != digests_.end()) return false;
-    if (digests_.size() == most_flow_types) digests_.clear();
-    digests_.push_back(type.digest);
-    return true;
+bool are_identical(const SharedType& a, const SharedType& b) {
+    return a == b || flatten(a->sample) == flatten(b->sample);
 }
 
-void ReceivedTypes::add(SharedType type) {
-    const auto is_same = [&](const SharedType& one) { return one->digest == type->digest; };
-    if (const auto known = std::find_if(types_.begin(), types_.end(), is_same);
-        known != types_.end()) {
-        return static_cast<void>(std::rotate(known, known + 1, types_.end()));
+void TypeTable::add(SharedType type) {
+    const auto known = std::find_if(types_.begin(), types_.end(), [&](const SharedType& one) {
+        return one->digest == type->digest;
+    });
+    if (known != types_.end()) {
+        bytes_ -= weight_of(**known);
+        if (are_identical(*known, type)) type = *known;
+        types_.erase(known);
     }
-    if (types_.size() == most_flow_types) {
-        const auto unused = std::find_if(types_.begin(), types_.end(), [](const SharedType& one) {
-            return one.use_count() == 1;
-        });
-        if (unused == types_.end()) return;
-        types_.erase(unused);
-    }
+    bytes_ += weight_of(*type);
     types_.push_back(std::move(type));
+    for (; bytes_ > most_table_bytes; types_.pop_front()) bytes_ -= weight_of(*types_.front());
 }
 
-SharedType ReceivedTypes::find(std::uint64_t digest) const {
-    for (const SharedType& one : types_) {
-        if (one->digest == digest) return one;
-    }
-    return nullptr;
+SharedType TypeTable::find(std::uint64_t digest) const {
+    const auto found = std::find_if(types_.rbegin(), types_.rend(),
+                                    [&](const SharedType& one) { return one->digest == digest; });
+    return found != types_.rend() ? *found : nullptr;
+}
+
+void ReceivedTypes::add(const FlowType& type) {
+    if (*live_bytes_ + weight_of(type) > most_live_bytes) return;
+    *live_bytes_ += weight_of(type);
+    table_.add({new FlowType(type), [live = live_bytes_](const FlowType* ended) {
+                    *live -= weight_of(*ended);
+                    delete ended;
+                }});
+}
+
+bool ReceivedTypes::match(const FlowType& a, const FlowType& b) {
+    if (&a == &b) return true;
+    constexpr std::size_t most_pairs = 4096;
+    if (matches_.size() == most_pairs) matches_.clear();
+    const auto [entry, is_new] = matches_.try_emplace({a.digest, b.digest});
+    if (is_new) entry->second = a.sample == b.sample;
+    return entry->second;
 }
 
 }  // namespace gateway

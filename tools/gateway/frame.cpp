@@ -38,9 +38,9 @@ const char* find_fault(const Load& load) {
 
     if (load.sources.size() != 1) return "its samples do not have one publisher";
     if (load.sizes.empty()) return "it holds no sample";
-    if (load.type->sample.payload.size == 0) return "its type has no size";
-    if (load.type->sample.header.size != load.header_size)
-        return "its user header is not its type's";
+    const floe::SampleType& type = load.sources[0].type->sample;
+    if (type.payload.size == 0) return "its type has no size";
+    if (type.header.size != load.header_size) return "its user header is not its type's";
     if (load.header_size > largest || load.offset > largest || load.first >> 62 != 0) {
         return "a size, offset or sequence is out of range";
     }

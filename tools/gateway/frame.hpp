@@ -8,6 +8,7 @@
 // samples, and has at most `window` bytes under way. That bounds the memory of both, and lets a
 // flow go on after a restart or a cut.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -23,6 +24,7 @@ namespace gateway {
 inline constexpr std::uint32_t protocol_version = 2;
 /// Small samples share a frame and large ones are split, so that topics can take turns.
 inline constexpr std::size_t frame_bytes = std::size_t{120} << 10;
+inline constexpr std::size_t largest_frame = std::max(2 * frame_bytes, largest_type);
 inline constexpr std::size_t window = std::size_t{2} << 20;
 inline constexpr std::size_t max_peers = 64;
 inline constexpr std::size_t max_globs = 128;
@@ -46,33 +48,32 @@ struct Source {
     floe::Id id = 0;
     std::uint32_t history = 0;
     bool offered = true;
+    std::uint64_t type_digest = 0;
+    SharedType type{};  ///< It does not travel here. The receiver looks it up, and may not find it.
+
+    void set_type(SharedType shared) {
+        type_digest = shared->digest;
+        type = std::move(shared);
+    }
 
     bool operator==(const Source& other) const {
         return id == other.id && history == other.history && offered == other.offered;
     }
 };
 
-/// The content of a numbered frame. Each names its publisher and type, so a flow can resume at any
+/// The content of a numbered frame. Each names its publisher, so a flow can resume at any
 /// sample.
 struct Load {
     /// If set, `sources` lists all of the topic's publishers and there are no samples. If not, it
     /// names the one publisher of the samples.
     bool roster = false;
     bool lossless = false;
-    std::uint64_t type_digest = 0;
-    std::uint64_t header_size = 0;  ///< That type's.
-    SharedType type;                ///< It does not travel here, so the receiver looks it up.
+    std::uint64_t header_size = 0;  ///< Of each sample.
     std::vector<Source> sources;
     std::uint64_t first = 0;           ///< The sequence of the first sample. The others follow it.
     std::uint64_t offset = 0;          ///< For a piece of one sample: the bytes that came before.
     std::vector<std::uint64_t> sizes;  ///< Of each whole payload.
     std::vector<std::byte> bytes;      ///< Each sample's user header, then its payload.
-
-    void set_type(SharedType shared) {
-        type_digest = shared->digest;
-        header_size = shared->sample.header.size;
-        type = std::move(shared);
-    }
 
     /// Whether it holds a piece of a sample, and not the last one.
     bool continues() const {
@@ -82,8 +83,7 @@ struct Load {
     std::size_t samples() const { return continues() ? 0 : sizes.size(); }
     /// Its share of the window. The constant stands for the topic's name and the bookkeeping.
     std::size_t cost() const {
-        return 2048 + bytes.size() + sizes.size() * sizeof(std::uint64_t) +
-               sources.size() * sizeof(Source);
+        return 2048 + bytes.size() + sizes.size() * sizeof(std::uint64_t) + sources.size() * 32;
     }
 };
 
@@ -114,8 +114,9 @@ struct Frame {
 /// Why this gateway cannot talk to the sender of a hello, or empty.
 std::string find_fault(const Hello& hello);
 
-/// What is wrong with the structure of a load from the network, which has its type, or null. After
-/// this check its sizes and offset can be trusted to lie within its bytes.
+/// What is wrong with the structure of a load from the network, or null. If it has samples, its
+/// source must have its type. After this check its sizes and offset can be trusted to lie within
+/// its bytes.
 const char* find_fault(const Load& load);
 
 }  // namespace gateway

@@ -35,20 +35,25 @@ bool Importer::adopt(const Frame& frame) {
 }
 
 void Importer::hear(const Frame& frame, Clock::time_point now) {
-    if (frame.kind == Kind::type) return frame.type ? types_.add(frame.type) : void();
+    if (frame.kind == Kind::type) return frame.type ? types_.add(*frame.type) : void();
     if (!adopt(frame)) return;
     heard_ = now;
-    if (frame.load) frame.load->type = types_.find(frame.load->type_digest);
-    const bool lacks_type = frame.load && !frame.load->type;
+    // A roster can do without a type: that publisher then gets its stand-in later.
+    bool lacks_type = false;
+    for (std::size_t at = 0; frame.load && at < frame.load->sources.size(); ++at) {
+        Source& source = frame.load->sources[at];
+        source.type = types_.find(source.type_digest);
+        lacks_type = lacks_type || (!source.type && !frame.load->roster);
+    }
     // An acknowledgement from before a break may have reached the sender after it.
     if (frame.base > flow_->expected && waiting_.empty()) {
         flow_->expected = flow_->done = frame.base;
     }
     if (frame.kind == Kind::probe || flow_->given_up) {
-        if (frame.kind == Kind::probe) latest_roster_ = lacks_type ? nullptr : frame.load;
+        if (frame.kind == Kind::probe) latest_roster_ = frame.load;
         ack_due_ = true;
         flow_->round = frame.round;
-        resend_due_ = resend_due_ || frame.number > flow_->expected || lacks_type;
+        resend_due_ = resend_due_ || frame.number > flow_->expected;
     } else if (frame.number == flow_->expected && waiting_cost_ < window && !lacks_type) {
         ++flow_->expected;
         latest_roster_.reset();
@@ -118,20 +123,15 @@ Importer::Progress Importer::use(const Load& load, Clock::time_point until) {
         apply_roster(load);
         return Progress::finished;
     }
-    const floe::SampleType& type = load.type->sample;
+    const SharedType& type = load.sources[0].type;
     const auto known = stand_ins_.find(load.sources[0].id);
-    if (known != stand_ins_.end() && known->second.type().digest != load.type_digest) {
-        const floe::SampleType& before = known->second.type().sample;
-        if (before != type) {
-            tally_.drop(Drop::wrong_type, load.samples(),
-                        "a publisher of " + to_string(before) + " sent " + to_string(type));
-            return Progress::finished;
-        }
-        // It was made from a roster, which has the type of any one publisher. This one's may know
-        // other names.
-        stand_ins_.erase(known);
+    if (known != stand_ins_.end() && !are_identical(known->second.type(), type)) {
+        tally_.drop(Drop::wrong_type, load.samples(),
+                    "a publisher of " + to_string(known->second.type()->sample) + " sent " +
+                        to_string(type->sample));
+        return Progress::finished;
     }
-    StandIn& publisher = stand_in(load.sources[0], *load.type);
+    StandIn& publisher = stand_in(load.sources[0]);
     if (publisher.is_crowded_out()) make_way_for(publisher);
     publisher.set_offered(true);
     while (index_ < load.sizes.size()) {
@@ -152,23 +152,26 @@ Importer::Progress Importer::use(const Load& load, Clock::time_point until) {
 }
 
 /// Whether samples of this type have been unfit for a whole peer timeout, from the first call on.
-bool Importer::has_waited_out(const floe::SampleType& type) {
+bool Importer::has_waited_out(const SharedType& type) {
     const Clock::time_point now = Clock::now();
-    if (!unfit_ || unfit_->type != type) unfit_ = {type, now};
+    if (!unfit_ || !types_.match(*unfit_->type, *type)) unfit_ = {type, now};
     return now - unfit_->since > host_.options.network.timeout;
 }
 
 /// Whether the load's publisher has ended, and another's samples might get through after it.
-bool Importer::is_in_the_way(const Load& load, const StandIn& publisher) const {
+bool Importer::is_in_the_way(const Load& load, const StandIn& publisher) {
     bool has_ended = false;
     bool has_follower = false;
     const auto consider = [&](const Load& later) {
         const auto is_own = [&](const Source& one) { return one.id == load.sources[0].id; };
         const bool has_others = !std::all_of(later.sources.begin(), later.sources.end(), is_own);
         // The publishers of one host share a type, and only some types have several sizes.
-        const bool is_retyped = has_others && later.type->sample != load.type->sample;
-        has_follower |= is_retyped ||
-                        (has_others && !load.type->sample.has_fixed_size() && publisher.is_open());
+        const bool is_retyped =
+            std::any_of(later.sources.begin(), later.sources.end(), [&](const Source& one) {
+                return !is_own(one) && one.type && !types_.match(*one.type, *publisher.type());
+            });
+        has_follower |= is_retyped || (has_others && !publisher.type()->sample.has_fixed_size() &&
+                                       publisher.is_open());
         has_ended |= is_retyped || (later.roster && std::none_of(later.sources.begin(),
                                                                  later.sources.end(), is_own));
     };
@@ -183,11 +186,13 @@ void Importer::apply_roster(const Load& load) {
         if (auto known = stand_ins_.extract(source.id)) listed.insert(std::move(known));
     }
     stand_ins_ = std::move(listed);
-    for (const Source& source : load.sources)
-        stand_in(source, *load.type).set_offered(source.offered);
+    for (const Source& source : load.sources) {
+        if (source.type || stand_ins_.count(source.id) != 0)
+            stand_in(source).set_offered(source.offered);
+    }
 }
 
-StandIn& Importer::stand_in(const Source& source, const FlowType& type) {
+StandIn& Importer::stand_in(const Source& source) {
     if (const auto known = stand_ins_.find(source.id); known != stand_ins_.end()) {
         return known->second;
     }
@@ -195,11 +200,11 @@ StandIn& Importer::stand_in(const Source& source, const FlowType& type) {
     // are only remembered, and make way before they can pile up.
     const bool is_crowded = stand_ins_.size() >= floe::Limits::max_per_topic;
     for (auto one = stand_ins_.begin(); one != stand_ins_.end();) {
-        const bool goes =
-            one->second.type().sample != type.sample || (is_crowded && !one->second.is_open());
+        const bool goes = !types_.match(*one->second.type(), *source.type) ||
+                          (is_crowded && !one->second.is_open());
         one = goes ? stand_ins_.erase(one) : std::next(one);
     }
-    return stand_ins_.try_emplace(source.id, host_, origin_, topic_, type, source).first->second;
+    return stand_ins_.try_emplace(source.id, host_, origin_, topic_, source).first->second;
 }
 
 // The roster that says which publishers have ended may be waiting behind this very sample. So the

@@ -42,7 +42,7 @@ private:
 
     /// Samples that are refused for their type or size, with none between them that fits.
     struct Unfit {
-        floe::SampleType type;
+        SharedType type;
         Clock::time_point since;
     };
 
@@ -50,10 +50,10 @@ private:
     bool is_witnessed() const;
     void review();
     Progress use(const Load& load, Clock::time_point until);
-    bool has_waited_out(const floe::SampleType& type);
-    bool is_in_the_way(const Load& load, const StandIn& publisher) const;
+    bool has_waited_out(const SharedType& type);
+    bool is_in_the_way(const Load& load, const StandIn& publisher);
     void apply_roster(const Load& load);
-    StandIn& stand_in(const Source& source, const FlowType& type);
+    StandIn& stand_in(const Source& source);
     void make_way_for(StandIn& newcomer);
     void discard_waiting();
 

@@ -18,7 +18,7 @@ std::string configuration(const NetworkOptions& options) {
                        std::to_string(lease.count()) +
                        "ms</LeaseDuration></Discovery>,"
                        "<Internal><WriterLingerDuration>0s</WriterLingerDuration><MaxSampleSize>" +
-                       std::to_string(2 * frame_bytes) + "B</MaxSampleSize></Internal>";
+                       std::to_string(largest_frame) + "B</MaxSampleSize></Internal>";
     if (const char* own = std::getenv("CYCLONEDDS_URI"); own != nullptr && *own != '\0') {
         text += std::string(",") + own;
     }

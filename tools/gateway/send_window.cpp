@@ -8,11 +8,11 @@ namespace {
 /// The content of a sample's user header and payload, taken as one.
 class Content {
 public:
-    Content(const floe::UntypedSample& sample, const Cargo& cargo)
+    Content(const floe::UntypedSample& sample, const Scrubbers& scrubbers)
         : header_size_(sample.header_size()),
           size_(sample.size()),
-          header_(scrubbed(cargo.header, sample.header(), header_size_, header_copy_)),
-          payload_(scrubbed(cargo.payload, sample.data(), size_, payload_copy_)) {}
+          header_(scrubbed(scrubbers.header, sample.header(), header_size_, header_copy_)),
+          payload_(scrubbed(scrubbers.payload, sample.data(), size_, payload_copy_)) {}
 
     /// Appends `count` of its bytes from `offset` on.
     void append_to(Load& load, std::size_t offset, std::size_t count) const {
@@ -65,9 +65,9 @@ void SendWindow::add(Load load) {
     loads_.push_back(std::make_shared<Load>(std::move(load)));
 }
 
-void SendWindow::pack(const floe::UntypedSample& sample, const Source& source, const Cargo& cargo,
-                      bool lossless) {
-    const Content content(sample, cargo);
+void SendWindow::pack(const floe::UntypedSample& sample, const Source& source,
+                      const Scrubbers& scrubbers, bool lossless) {
+    const Content content(sample, scrubbers);
     const std::size_t total = sample.header_size() + sample.size();
     if (base_ + loads_.size() > sealed_) {
         Load& last = *loads_.back();
@@ -84,7 +84,7 @@ void SendWindow::pack(const floe::UntypedSample& sample, const Source& source, c
     do {
         Load load;
         load.lossless = lossless;
-        load.set_type(cargo.type);
+        load.header_size = sample.header_size();
         load.sources = {source};
         load.first = sample.sequence();
         load.offset = offset;

@@ -10,14 +10,11 @@
 
 namespace gateway {
 
-/// What is needed to pack the samples of one type.
-struct Cargo {
-    explicit Cargo(const floe::SampleType& sample)
-        : type(share(sample)),
-          header(sample.header, false),
-          payload(sample.payload, sample.slice) {}
+/// For the samples of one type.
+struct Scrubbers {
+    explicit Scrubbers(const floe::SampleType& type)
+        : header(type.header, false), payload(type.payload, type.slice) {}
 
-    SharedType type;
     Scrubber header;
     Scrubber payload;
 };
@@ -37,7 +34,7 @@ public:
     void add(Load load);
     /// Copies a sample's content into the last frame if it can, else into as many new ones as it
     /// needs.
-    void pack(const floe::UntypedSample& sample, const Source& source, const Cargo& cargo,
+    void pack(const floe::UntypedSample& sample, const Source& source, const Scrubbers& scrubbers,
               bool lossless);
 
     // These leave `host`, `run`, `topic` and `flow` to the caller.

@@ -2,14 +2,13 @@
 
 namespace gateway {
 
-StandIn::StandIn(Host& host, std::uint64_t origin, const std::string& topic, FlowType type,
-                 const Source& source)
+StandIn::StandIn(Host& host, std::uint64_t origin, const std::string& topic, const Source& source)
     : host_(host),
       origin_(origin),
       topic_(topic),
       tally_(host.journal.tally(topic)),
-      type_(std::move(type)),
-      source_(source) {
+      source_(source),
+      type_(source_.type->sample) {
     open();
 }
 
@@ -21,16 +20,16 @@ void StandIn::refuse(Drop kind, std::string why) {
 
 void StandIn::open() {
     is_crowded_out_ = false;
+    tried_version_ = host_.version();
     // floe lets a publisher in over a subscriber of another type, whose own publisher would then be
     // locked out.
     for (const floe::SubscriberInfo& subscriber : host_.topic(topic_).subscribers) {
-        if (!subscriber.type || *subscriber.type == type_.sample) continue;
-        return refuse(
-            Drop::wrong_type,
-            "another host publishes " + to_string(type_.sample) +
-                ", and a subscriber here expects " + to_string(*subscriber.type) + ": " +
-                first_difference(type_.sample, "at the publisher", *subscriber.type, "here") +
-                "; use one type on all hosts");
+        if (!subscriber.type || *subscriber.type == type_) continue;
+        return refuse(Drop::wrong_type,
+                      "another host publishes " + to_string(type_) +
+                          ", and a subscriber here expects " + to_string(*subscriber.type) + ": " +
+                          first_difference(type_, "at the publisher", *subscriber.type, "here") +
+                          "; use one type on all hosts");
     }
     auto place = host_.reserve_stand_in();
     auto entry = place ? host_.ledger.claim(origin_, topic_, source_.id) : nullptr;
@@ -48,9 +47,9 @@ void StandIn::open() {
     options.offered = source_.offered;
     // Long enough for a subscriber that runs. For any other, the caller comes back later.
     options.max_block = std::chrono::microseconds(500);
-    const floe::PoolInfo* pool = pool_for(host_.pools(options.segment), type_.sample);
+    const floe::PoolInfo* pool = pool_for(host_.pools(options.segment), type_);
     auto history_share = pool != nullptr ? host_.reserve_history(*pool, options.history) : nullptr;
-    auto opened = host_.participant.untyped_publisher(topic_, type_.sample, options);
+    auto opened = host_.participant.untyped_publisher(topic_, type_, options);
     if (!opened) {
         const floe::Errc code = opened.error().code();
         is_crowded_out_ = code == floe::Errc::limit_reached &&
@@ -79,7 +78,8 @@ void StandIn::open() {
 }
 
 void StandIn::retry() {
-    if (!publisher_) open();
+    const bool is_for_type = refusal_ == Drop::wrong_type || refusal_ == Drop::malformed;
+    if (!publisher_ && (!is_for_type || tried_version_ != host_.version())) open();
 }
 
 bool StandIn::review() {
@@ -128,7 +128,7 @@ void StandIn::note_lack_of_chunks(const floe::Error& error) {
 }
 
 void StandIn::give_up(const Load& load, std::size_t index, std::size_t count) {
-    const bool ends = load.offset + count == type_.sample.header.size + load.sizes[index];
+    const bool ends = load.offset + count == type_.header.size + load.sizes[index];
     // An open one passes over the sample's other pieces by itself.
     tally_.drop(refusal_, ends || publisher_ ? 1 : 0, reason_);
     if (!publisher_) return;
@@ -149,9 +149,9 @@ bool StandIn::begin(const Load& load, std::uint64_t sequence, std::uint64_t size
         return true;
     };
     loan_.reset();
-    if (!type_.sample.admits(size)) {
+    if (!type_.admits(size)) {
         return drop(Drop::wrong_size, "a payload of " + std::to_string(size) +
-                                          " bytes cannot be a " + to_string(type_.sample));
+                                          " bytes cannot be a " + to_string(type_));
     }
     auto loaned =
         publisher_->loan(static_cast<std::size_t>(std::min<std::uint64_t>(size, SIZE_MAX)));
@@ -178,7 +178,7 @@ bool StandIn::begin(const Load& load, std::uint64_t sequence, std::uint64_t size
 bool StandIn::take(const Load& load, std::size_t index, const std::byte* bytes, std::size_t count) {
     const std::uint64_t sequence = load.first + index;
     const std::uint64_t size = load.sizes[index];
-    const std::uint64_t total = type_.sample.header.size + size;
+    const std::uint64_t total = type_.header.size + size;
     const std::uint64_t end = load.offset + count;
     const std::uint64_t ending = end == total ? 1 : 0;
     if (load.lossless) retry();

@@ -12,15 +12,15 @@ namespace gateway {
 /// it gets, or makes a lossless flow wait.
 class StandIn {
 public:
-    StandIn(Host& host, std::uint64_t origin, const std::string& topic, FlowType type,
-            const Source& source);
+    /// The source must have its type.
+    StandIn(Host& host, std::uint64_t origin, const std::string& topic, const Source& source);
 
-    const FlowType& type() const { return type_; }
+    const SharedType& type() const { return source_.type; }
     bool is_open() const { return publisher_.has_value(); }
 
     /// Whether it was refused only for the number of publishers, its fellow stand-ins among them.
     bool is_crowded_out() const { return is_crowded_out_; }
-    /// Opens it, unless it is open.
+    /// Opens it, unless it is open, or its type was refused and nothing has changed since.
     void retry();
 
     /// Call it when the view has changed: a refusal may have ended, or a subscriber come. True if
@@ -52,11 +52,12 @@ private:
     std::uint64_t origin_;
     const std::string& topic_;
     Tally& tally_;
-    FlowType type_;
     Source source_;
+    const floe::SampleType& type_;  ///< That of `source_`.
 
     Drop refusal_ = Drop::no_publisher;
     std::string reason_;
+    std::uint64_t tried_version_ = 0;  ///< Of the host's view, at the last try to open it.
     bool was_refused_samples_ = false;
     bool is_crowded_out_ = false;
     bool is_unfit_ = false;
