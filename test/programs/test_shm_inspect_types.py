@@ -95,6 +95,15 @@ class Fields(ShmInspect):
         self.finish(pub)
         self.assertEqual(self.read_until(self.typed, "got"), "map 7:7 8:8 8:8 a  grün got\n")
 
+    def test_text_that_is_not_utf8_is_a_list_of_bytes_both_ways(self):
+        echo = self.launch("echo", "ego", "--json", "--field=frame", "--items=1", "-n2")
+        self.wait_until(lambda: self.json("topics", "ego")["topics"][0]["subscribers"])
+        for frame in [255, 254, 0], "a" + "ü" * 19:
+            self.inspect("pub", "ego", "--value", json.dumps({"frame": frame}))
+        raw, cut = map(json.loads, self.finish(echo).stdout.splitlines())
+        self.assertEqual(raw["value"], [255, 254, 0])
+        self.assertEqual((cut["value"], cut["cut"]), ("a" + "ü" * 15, {"frame": 39}))
+
     def test_a_value_that_does_not_fit_is_refused_by_name(self):
         for value, words in {
             '{"level": 128}': "level is int8, and cannot take 128; give a whole number from -128",
@@ -103,6 +112,7 @@ class Fields(ShmInspect):
             '{"time": -1}': "time is uint64",
             '{"time": 18446744073709551616}': "time is uint64",
             '{"speed": 1e39}': "speed is float32",
+            '{"speed": 1e-60}': "speed is float32",
             '{"speed": "fast"}': "speed is float32",
             '{"speed": null}': "speed is float32",
             '{"gear": "fly"}': 'or one of "park", "reverse", "drive"',

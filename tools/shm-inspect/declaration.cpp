@@ -46,6 +46,9 @@ public:
             Spelled one = spell(shape);
             if (one.alignment < shape.alignment)
                 one = wrap(one, shape, unqualified(shape.name, "Aligned"));
+            if (one.is_ours && !shape.unit.empty())
+                traits_[one.type]["unit"] =
+                    "static constexpr const char* unit = " + c_literal(shape.unit);
             spelled_.push_back(std::move(one));
         }
         Spelled root = spelled_.back();
@@ -155,13 +158,16 @@ private:
 
     Spelled spell_opaque(const floe::Shape& shape) {
         check_stride(shape);
-        const std::string member =
+        std::string members =
             concat("    unsigned char bytes[", shape.size, "];", note_on(shape), '\n');
-        const std::string name =
-            define(unqualified(shape.name, "Opaque"),
-                   record("union", shape.alignment > 1 ? shape.alignment : 0, member));
-        if (!shape.unit.empty())
-            traits_[name]["unit"] = "static constexpr const char* unit = " + c_literal(shape.unit);
+        // In a packed struct, GCC warns of an attribute and not of a member.
+        const bool has_word = shape.alignment > 1 && shape.alignment <= alignof(std::uint64_t);
+        if (has_word)
+            members += concat(is_cpp_ ? "    std::uint" : "    uint", 8 * shape.alignment,
+                              "_t alignment;\n");
+        const std::string name = define(
+            unqualified(shape.name, "Opaque"),
+            record("union", shape.alignment > 1 && !has_word ? shape.alignment : 0, members));
         return {name, shape.alignment, "", "", true};
     }
 

@@ -7,7 +7,9 @@ namespace {
 
 /// Keywords, and what compilers and the included headers define.
 constexpr std::string_view reserved_words =
-    " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char8_t"
+    " _Alignas _Alignof _Atomic _Bool _Complex _Generic _Imaginary _Noreturn _Pragma _Static_assert"
+    " _Thread_local alignas alignof and and_eq asm assert auto bitand bitor bool break case catch "
+    "char char8_t"
     " char16_t char32_t class co_await co_return co_yield compl concept const const_cast consteval"
     " constexpr constinit continue decltype default delete do double dynamic_cast else enum EOF"
     " errno explicit export extern false float floe for friend goto if inline int linux long main"

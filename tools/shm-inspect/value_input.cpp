@@ -97,6 +97,7 @@ private:
                 if (!value.is_boolean()) refuse(shape, brief(value), "true or false");
                 return store(at, value.get<bool>());
             case floe::Kind::character:
+                if (value.is_number()) return put_integer(value, shape, shape, at);
                 if (!value.is_string() || value.get_ref<const std::string&>().size() > 1) {
                     refuse(shape, brief(value), "a string of one byte");
                 }
@@ -153,6 +154,8 @@ private:
         if (std::isfinite(number) && std::abs(number) >= rounds_to_infinity) {
             refuse(shape, brief(value), "a number from -3.4e38 to 3.4e38");
         }
+        if (number != 0 && static_cast<float>(number) == 0)
+            refuse(shape, brief(value), "0, or a number of at least 1.4e-45");
         store(at, static_cast<float>(number));
     }
 
@@ -189,7 +192,7 @@ private:
     }
 
     std::uint64_t count_of(const Input& value, const floe::Shape& sequence) const {
-        if (is_text(sequence) ? !value.is_string() : !value.is_array()) {
+        if (!value.is_array() && !(is_text(sequence) && value.is_string())) {
             refuse(sequence, brief(value), is_text(sequence) ? "a string" : "a list");
         }
         return value.is_string() ? value.get_ref<const std::string&>().size() : value.size();

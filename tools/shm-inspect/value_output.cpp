@@ -25,11 +25,28 @@ std::string_view first_bytes(std::string_view bytes, std::uint64_t most) {
     return bytes.substr(0, static_cast<std::size_t>(std::min<std::uint64_t>(bytes.size(), most)));
 }
 
+bool is_utf8(std::string_view text) {
+    const JsonTree json = std::string(text);
+    return json.dump(-1, ' ', false, JsonTree::error_handler_t::ignore) ==
+           json.dump(-1, ' ', false, JsonTree::error_handler_t::replace);
+}
+
+/// A JSON string cannot hold what is not UTF-8, so that is a list of its bytes.
+JsonTree text_json(std::string_view text, bool is_cut) {
+    for (std::size_t dropped = 0; dropped <= (is_cut ? 3 : 0); ++dropped) {
+        const std::string_view start = text.substr(0, text.size() - dropped);
+        if (is_utf8(start)) return std::string(start);
+    }
+    return std::vector<unsigned char>(text.begin(), text.end());
+}
+
 /// For all but opaque bytes, structs and sequences. JSON has no number for what is not finite.
 JsonTree scalar_json(const Value& value) {
     switch (value.shape().kind) {
         case Kind::boolean: return value.as_unsigned() != 0;
-        case Kind::character: return value.as_unsigned() != 0 ? std::string(value.bytes()) : "";
+        case Kind::character:
+            if (value.as_unsigned() >= 0x80) return value.as_unsigned();
+            return value.as_unsigned() != 0 ? std::string(value.bytes()) : "";
         case Kind::signed_integer: return value.as_signed();
         case Kind::unsigned_integer: return value.as_unsigned();
         case Kind::enumeration: return scalar_json(value.underlying());
@@ -51,7 +68,11 @@ public:
         if (!shape.is_sequence()) return scalar_json(value);
         const auto elements = value.elements();
         if (!elements) return nullptr;
-        if (value.is_text()) return std::string(shortened(elements->text(), items));
+        if (value.is_text()) {
+            const std::string_view text = elements->text();
+            const std::string_view shown = shortened(text, items);
+            return text_json(shown, shown.size() < text.size());
+        }
         if (!items && elements->count * value.element_shape().size > most_whole_bytes) items = 16;
         const std::uint64_t shown = std::min(elements->count, limit_for(items.value_or(0)));
         if (shown < elements->count) note_cut(elements->count);
