@@ -62,8 +62,11 @@ struct Shape {
 struct FLOE_API Description {
     static constexpr std::size_t max_encoded_size = 65'536;  ///< In bytes.
     static constexpr std::size_t max_depth = 64;             ///< Of shapes within shapes.
-    static constexpr std::size_t max_members = 1024;         ///< Of one struct or enum.
-    static constexpr std::size_t max_fields = 100'000;       ///< Counting each use of a shape.
+    static constexpr std::size_t max_struct_fields = 1024;
+    static constexpr std::size_t max_enumerators = 256;        ///< Of one enum.
+    static constexpr std::size_t max_identifier_length = 255;  ///< In bytes.
+    /// With the enumerators, and counting each use of a shape.
+    static constexpr std::size_t max_fields = 100'000;
 
     std::vector<Shape> shapes;  ///< The last is the whole.
     /// Whether the type's name was spelled by Clang, which leaves out inline namespaces.

@@ -98,7 +98,7 @@ constexpr bool may_be_all(std::string_view list) {
         return count >= census_of<T>.fields;
     } else if constexpr (std::is_aggregate_v<T> && !std::is_union_v<T>) {
         // An anonymous union, or a base that cannot be counted, has at least one.
-        return count >= CountByBraces<T>::slots - bases_of<T>();
+        return count >= least_fields<T>();
     } else {
         return true;
     }

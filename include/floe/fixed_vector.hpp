@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "floe/detail/copy.hpp"
+#include "floe/detail/eigen.hpp"
 #include "floe/result.hpp"
-#include "floe/traits.hpp"
 
 namespace floe {
 

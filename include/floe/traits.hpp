@@ -9,6 +9,17 @@ namespace floe {
 /// The strictest alignment that a payload or user header may have, in bytes.
 inline constexpr std::size_t max_alignment = 4096;
 
+namespace detail {
+/// The traits of a type for which the user has given none.
+template <class T, class = void>
+struct KnownTraits {};
+/// Each compiler has its own members in it.
+template <>
+struct KnownTraits<std::max_align_t> {
+    static constexpr bool opaque = true;
+};
+}  // namespace detail
+
 /// Specialise this, before any endpoint of `T` is made, with those members that you need:
 ///
 ///     template <> struct floe::TypeTraits<Objects> {
@@ -23,7 +34,7 @@ inline constexpr std::size_t max_alignment = 4096;
 ///         static constexpr bool opaque = true;         // floe does not look inside.
 ///     };
 template <class T>
-struct TypeTraits {};
+struct TypeTraits : detail::KnownTraits<T> {};
 
 namespace detail {
 

@@ -84,11 +84,6 @@ struct FLOE_API Described {
     SampleType type;
 };
 
-template <class T>
-inline constexpr bool is_slice = false;
-template <class T>
-inline constexpr bool is_slice<T[]> = true;
-
 /// `T`, or one element of the slice `T`.
 template <class T>
 using Element = std::conditional_t<is_slice<T>, std::remove_extent_t<T>, T>;

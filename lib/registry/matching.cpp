@@ -22,6 +22,27 @@ Error two_types(const Registry& registry, std::string_view topic, const SampleTy
                "; use one type on both sides, or another topic")};
 }
 
+/// Compares endpoints' types with one. Those that share a block are read only once.
+class TypeMatcher {
+public:
+    /// Null matches all.
+    TypeMatcher(const Heap& heap, const SampleType* type) : heap_(heap), type_(type) {}
+
+    bool matches(const EndpointRecord& endpoint) {
+        if (type_ == nullptr) return true;
+        const Block block = endpoint.types.load();
+        if (std::find(matching_.begin(), matching_.end(), block) != matching_.end()) return true;
+        if (carried_type(heap_, endpoint) != *type_) return false;
+        matching_.push_back(block);
+        return true;
+    }
+
+private:
+    const Heap& heap_;
+    const SampleType* type_;
+    std::vector<Block> matching_;
+};
+
 /// How a channel with these `traits` and a subscriber of the same topic get on.
 LinkKind compatibility(TopicKind kind, bool same_type, bool lossless, Rights rights,
                        u32 traits) noexcept {
@@ -38,6 +59,7 @@ LinkKind compatibility(TopicKind kind, bool same_type, bool lossless, Rights rig
 /// Whether the topic's open publishers admit one more.
 Result<void> check_peers(const Registry& registry, const ChannelRequest& request,
                          const std::vector<Channel>& peers) {
+    TypeMatcher types(registry.tables().heap, &request.type);
     u32 count = 0;
     for (const Channel& peer : peers) {
         if (!peer.tenancy.is_open()) continue;
@@ -50,7 +72,7 @@ Result<void> check_peers(const Registry& registry, const ChannelRequest& request
                                 " publisher is exclusive; close the other one, or choose another "
                                 "topic"));
         }
-        if (carried_type(registry.tables().heap, peer->endpoint) != request.type) {
+        if (!types.matches(peer->endpoint)) {
             return two_types(registry, request.address.name, request.type, peer);
         }
     }
@@ -86,10 +108,11 @@ Result<Channel> open_channel(const EndpointContext& context, const ChannelReques
     const u32 traits = traits_of(request);
     std::vector<LinkKind> kinds;
     u32 depth = 0;
+    TypeMatcher types(tables.heap, &request.type);
     for (const Subscription& one : audience) {
-        const auto type = carried_type(tables.heap, one->endpoint);
+        const bool same_type = !one->endpoint.types.load() || types.matches(one->endpoint);
         const Rights rights = rights_of(tables, one, context.segments[request.segment]);
-        kinds.push_back(compatibility(request.address.kind, !type || *type == request.type,
+        kinds.push_back(compatibility(request.address.kind, same_type,
                                       one->lossless.load(relaxed) != 0, rights, traits));
         if (kinds.back() == LinkKind::attached) {
             FLOE_TRY(
@@ -123,13 +146,13 @@ Result<Subscription> open_subscription(const EndpointContext& context,
     Peers peers(tables, request.address);
     check_owners(context, peers.channels);
     std::vector<Channel> channels;
+    TypeMatcher types(tables.heap, request.type);
     for (const Channel& channel : peers.channels) {
         const bool is_own = channel.tenancy.owner() == context.registration.slot();
         if (!channel.tenancy.is_open() || (is_own && request.options.ignore_own)) continue;
         const u32 segment = channel->segment.load(relaxed);
         if (segment >= context.segments.size()) return registry.corruption("a channel");
-        const bool same_type = request.type == nullptr ||
-                               carried_type(tables.heap, channel->endpoint) == *request.type;
+        const bool same_type = types.matches(channel->endpoint);
         const LinkKind kind =
             compatibility(request.address.kind, same_type, delivery.lossless,
                           context.segments[segment].rights(), channel->traits.load(relaxed));

@@ -56,13 +56,21 @@ const char* fault_in_fields(const Description& description, const Shape& shape, 
             return "a struct's fields must lie inside it, in order and apart; mend their offsets";
         }
         end = field.offset + size;
-        if (field.name.empty()) continue;
-        const auto is_namesake = [&](const Field& other) { return other.name == field.name; };
-        if (!is_identifier(field.name) || std::any_of(shape.fields.data(), &field, is_namesake)) {
-            return "a field's name must be an identifier that its struct has once; rename it";
-        }
     }
     return nullptr;
+}
+
+/// Whether each item that has a name has an identifier of its own.
+template <class Named>
+bool are_well_named(const std::vector<Named>& items) {
+    const std::vector<u64> hashes = hash_names(items);
+    for (std::size_t at = 0; at < items.size(); ++at) {
+        if (items[at].name.empty() && std::is_same_v<Named, Field>) continue;
+        if (!is_identifier(items[at].name) ||
+            std::count(hashes.data(), &hashes[at], hashes[at]) != 0)
+            return false;
+    }
+    return true;
 }
 
 const char* fault_in_shape(const Description& description, std::size_t index) {
@@ -86,13 +94,13 @@ const char* fault_in_shape(const Description& description, std::size_t index) {
         (shape.kind != Kind::enumeration && !shape.enumerators.empty())) {
         return "a shape's size, length, element or members do not suit its kind; see floe::Kind";
     }
-    for (const Enumerator& one : shape.enumerators) {
-        if (!is_identifier(one.name))
-            return "an enumerator's name must be an identifier; rename it";
+    if (shape.fields.size() > Description::max_struct_fields ||
+        shape.enumerators.size() > Description::max_enumerators) {
+        return "a struct may have 1,024 fields, and an enum 256 enumerators; split it";
     }
-    if (shape.fields.size() > Description::max_members ||
-        shape.enumerators.size() > Description::max_members) {
-        return "a struct may have 1,024 fields, and an enum as many enumerators; split it";
+    if (!are_well_named(shape.fields) || !are_well_named(shape.enumerators)) {
+        return "the name of a field or enumerator must be an identifier of up to 255 bytes, which "
+               "its type has once; rename it";
     }
     return fault_in_fields(description, shape, index);
 }
@@ -151,6 +159,7 @@ const char* find_fault(const Description& description) {
         if (const char* fault = fault_in_shape(description, index)) return fault;
         const Shape& shape = description.shapes[index];
         Extent& extent = extents[index];
+        extent.fields = shape.enumerators.size();
         const auto include = [&](u32 inner) {
             extent.depth = std::max(extent.depth, extents[inner].depth + 1);
             extent.fields += extents[inner].fields + 1;
@@ -159,7 +168,8 @@ const char* find_fault(const Description& description) {
         for (const Field& field : shape.fields) include(field.shape);
         if (extent.depth > Description::max_depth) return too_deep_fault;
         if (extent.fields > Description::max_fields) {
-            return "a type may have 100,000 fields, with those of its members; use arrays, or make "
+            return "a type may have 100,000 fields and enumerators, with those of its members; use "
+                   "arrays, or make "
                    "a "
                    "part of it opaque with floe::TypeTraits";
         }

@@ -119,6 +119,9 @@ const char* read_description(std::string_view bytes, Description& out) {
     if (bytes == failed_description(Undescribed::no_memory)) {
         return "there was no memory to describe the type; give this process more";
     }
+    if (bytes == failed_description(Undescribed::static_member)) {
+        return "a FLOE_FIELDS in it lists a static member; list the fields, and only those";
+    }
     DescriptionReader reader{bytes};
     if (reader.wide() != description_version) {
         return "a type's description is of an unknown version; use one release of floe";

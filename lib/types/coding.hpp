@@ -18,7 +18,7 @@
 namespace floe::detail {
 
 /// Why a C++ type has no description.
-enum class Undescribed : char { too_deep = 'd', no_memory = 'm' };
+enum class Undescribed : char { too_deep = 'd', no_memory = 'm', static_member = 's' };
 
 /// What stands in for it then. It needs no heap, and reading it gives the reason.
 inline std::string failed_description(Undescribed why) noexcept {

@@ -30,7 +30,7 @@ bool disagree(std::string_view a, std::string_view b) {
 std::string_view significant_name(const Shape& structure, std::size_t index) {
     std::string_view name = structure.fields[index].name;
     if (name.size() > 1 && name.back() == '_') name.remove_suffix(1);
-    return name == concat("f", index) ? "" : name;
+    return name.substr(0, 1) == "f" && name.substr(1) == std::to_string(index) ? "" : name;
 }
 
 /// Walks two checked descriptions side by side. Each step returns true once it has found a
@@ -60,7 +60,22 @@ public:
     }
 
 private:
-    std::string subject() const { return path_.empty() ? root_ : path_; }
+    /// One step from the root: to a field of a struct, or with no struct to an element.
+    struct Step {
+        const Shape* structure;
+        std::size_t field;
+    };
+
+    std::string path() const {
+        std::string text;
+        for (const Step& step : path_) {
+            text += step.structure == nullptr
+                        ? "[]"
+                        : (text.empty() ? "" : ".") + field_name(*step.structure, step.field);
+        }
+        return text;
+    }
+    std::string subject() const { return path_.empty() ? root_ : path(); }
 
     bool differ(std::string subject, std::string a, std::string b) {
         found = {std::move(subject), std::move(a), std::move(b)};
@@ -74,39 +89,46 @@ private:
     bool elements(const Shape& a, const Shape& b) {
         const Shape& in_a = a_.shapes[a.element];
         const Shape& in_b = b_.shapes[b.element];
-        const std::size_t length = path_.size();
-        path_ += "[]";
+        path_.push_back({nullptr, 0});
         if (shapes(in_a, in_b)) return true;
         if (a.is_part() && in_a.alignment != in_b.alignment) {
-            return differ(path_, concat("aligned to ", in_a.alignment),
+            return differ(path(), concat("aligned to ", in_a.alignment),
                           concat("aligned to ", in_b.alignment));
         }
-        path_.resize(length);
+        path_.pop_back();
         return false;
     }
 
-    /// Either may have enumerators that the other lacks. But those of one name must have one value,
-    /// and two enums with no name in common are two enums.
+    /// Either may have enumerators that the other lacks. But a name must not have two values, nor a
+    /// value two names, and two enums with nothing in common are two enums.
     bool enumerators(const Shape& a, const Shape& b) {
         if (a_.shapes[a.element].kind != b_.shapes[b.element].kind) return as_spelled(a, b);
-        // Each use of a pair of enums could take a million steps.
-        const std::pair pair{&a, &b};
-        if (std::find(alike_.begin(), alike_.end(), pair) != alike_.end()) return false;
+        const std::vector<u64> hashes = hash_names(b.enumerators);
         bool share_a_name = false;
         for (const Enumerator& one : a.enumerators) {
-            for (const Enumerator& other : b.enumerators) {
-                if (one.name != other.name) continue;
-                share_a_name = true;
-                if (one.value == other.value) continue;
-                return differ(concat("the enumerator ", one.name, " of ", subject()),
-                              concat(one.value), concat(other.value));
-            }
+            const auto at = std::find(hashes.begin(), hashes.end(), stable_hash(one.name));
+            if (at == hashes.end()) continue;
+            const Enumerator& other = b.enumerators[static_cast<std::size_t>(at - hashes.begin())];
+            share_a_name = true;
+            if (one.value == other.value) continue;
+            return differ(concat("the enumerator ", one.name, " of ", subject()), concat(one.value),
+                          concat(other.value));
+        }
+        for (const Enumerator& one : a.enumerators) {
+            const auto has_value = [&](const Enumerator& other) {
+                return other.value == one.value;
+            };
+            const auto other = std::find_if(b.enumerators.begin(), b.enumerators.end(), has_value);
+            if (other == b.enumerators.end() ||
+                std::count(hashes.begin(), hashes.end(), stable_hash(one.name)) != 0)
+                continue;
+            return differ(concat("the value ", one.value, " of ", subject()), one.name,
+                          other->name);
         }
         if (!share_a_name && !a.enumerators.empty() && !b.enumerators.empty()) {
             return differ(concat("the first enumerator of ", subject()), a.enumerators[0].name,
                           b.enumerators[0].name);
         }
-        alike_.push_back(pair);
         return false;
     }
 
@@ -120,8 +142,7 @@ private:
     }
 
     bool fields(const Shape& a, const Shape& b) {
-        const std::size_t length = path_.size();
-        for (std::size_t i = 0, j = 0;; ++i, ++j, path_.resize(length)) {
+        for (std::size_t i = 0, j = 0;; ++i, ++j, path_.pop_back()) {
             i = next_field(a_, a, i);
             j = next_field(b_, b, j);
             const bool in_a = i < a.fields.size();
@@ -129,19 +150,18 @@ private:
             if (!in_a && !in_b) return false;
             if (in_a && in_b && disagree(significant_name(a, i), significant_name(b, j))) {
                 return differ(concat("the field at byte ", a.fields[i].offset,
-                                     length != 0 ? " of " : "", path_),
+                                     path_.empty() ? "" : " of ", path()),
                               a.fields[i].name, b.fields[j].name);
             }
             const bool is_named_by_a = in_a && (!in_b || b.fields[j].name.empty());
-            path_ +=
-                concat(length != 0 ? "." : "", is_named_by_a ? field_name(a, i) : field_name(b, j));
+            path_.push_back(is_named_by_a ? Step{&a, i} : Step{&b, j});
             if (!in_a || !in_b) {
-                return differ(path_, in_a ? a_.spell(a_.shapes[a.fields[i].shape]) : "missing",
+                return differ(path(), in_a ? a_.spell(a_.shapes[a.fields[i].shape]) : "missing",
                               in_b ? b_.spell(b_.shapes[b.fields[j].shape]) : "missing");
             }
             if (shapes(a_.shapes[a.fields[i].shape], b_.shapes[b.fields[j].shape])) return true;
             if (a.fields[i].offset != b.fields[j].offset) {
-                return differ(path_, concat("at byte ", a.fields[i].offset),
+                return differ(path(), concat("at byte ", a.fields[i].offset),
                               concat("at byte ", b.fields[j].offset));
             }
         }
@@ -150,8 +170,7 @@ private:
     const Description& a_;
     const Description& b_;
     std::string root_;
-    std::string path_;  ///< From the root to the shapes that are being compared.
-    std::vector<std::pair<const Shape*, const Shape*>> alike_;
+    std::vector<Step> path_;  ///< To the shapes that are being compared.
 };
 
 /// `what` is "the payload" or "the user header".

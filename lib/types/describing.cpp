@@ -14,10 +14,16 @@
 namespace floe::detail {
 namespace {
 
+/// "3-9", counting from the lowest bit of the byte at `origin`.
+std::string spell_bits(const FieldPlace& place, u64 origin) {
+    const u64 first = 8 * (place.start - origin) + place.first_bit;
+    return place.bits == 1 ? concat(first) : concat(first, "-", first + place.bits - 1);
+}
+
 class Describer {
 public:
     Description description;
-    bool is_too_deep = false;
+    std::optional<Undescribed> failure;
 
     /// The index of the type's shape, or none if it holds nothing.
     std::optional<u32> add(Reflection::Function reflect, std::size_t depth) {
@@ -25,16 +31,17 @@ public:
             if (sources_[index] == reflect) return static_cast<u32>(index);
         }
         // This also ends a type that has a `Vector` of itself.
-        is_too_deep = is_too_deep || depth > Description::max_depth;
+        if (depth > Description::max_depth) failure = Undescribed::too_deep;
         Reflection type;
-        if (!is_too_deep) reflect(type);
+        if (!failure) reflect(type);
         if (type.size == 0) return std::nullopt;
 
         Shape shape{type.kind, type.size, static_cast<u32>(type.alignment)};
         shape.name = name_in(type).substr(0, TypeInfo::max_name_length);
         if (type.period[0] != 0) {
-            shape.unit = concat(type.period[0],
-                                type.period[1] != 1 ? concat("/", type.period[1]) : "", " s");
+            shape.unit =
+                concat(type.period[0], type.period[1] != 1 ? concat("/", type.period[1]) : "", " s",
+                       type.clock);
         }
         if (!type.unit.empty()) shape.unit = type.unit;
         if (type.kind == Kind::structure) {
@@ -85,8 +92,13 @@ private:
             if (type.found_names != nullptr) name = field_in_signature(type.found_names[index]);
             if (!is_identifier(name)) name.clear();
             const FieldPlace& place = places[index];
+            if (place.size != 0 && place.end == 0 && type.listed_names != nullptr)
+                failure = Undescribed::static_member;
             if (place.end == 0) continue;
-            const auto is_later = [&](const Member& one) { return one.place.start > place.start; };
+            const auto is_later = [&](const Member& one) {
+                return std::pair(one.place.start, one.place.first_bit) >
+                       std::pair(place.start, place.first_bit);
+            };
             members.insert(std::find_if(members.begin(), members.end(), is_later),
                            {{std::move(name), place.start, shapes[index]}, place});
         }
@@ -111,12 +123,18 @@ private:
             if (place.start < end) {  // Bit-fields that share a byte are one field.
                 Shape& bytes = description.shapes[shape.fields.back().shape];
                 bytes.size = std::max<u64>(end, place.end) - shape.fields.back().offset;
-                bytes.unit += concat("+", place.bits);
+                Field& run = shape.fields.back();
+                bytes.unit = concat(bytes.unit, ",", spell_bits(place, run.offset))
+                                 .substr(0, TypeInfo::max_name_length);
+                const bool has_names = !run.name.empty() && !field.name.empty();
+                run.name = has_names ? concat(run.name, "_", field.name)
+                                           .substr(0, Description::max_identifier_length)
+                                     : "";
             } else {
                 keep_gap(place.start, description.shapes[field.shape].alignment);
                 if (place.bits != 0) {
                     field.shape = append_shape({Kind::opaque, place.end - place.start, 1, "",
-                                                concat("bits ", place.bits)});
+                                                "bits " + spell_bits(place, place.start)});
                 }
                 shape.fields.push_back(std::move(field));
             }
@@ -152,8 +170,8 @@ void fill_in(TypeInfo& info, const TypeSource& source) noexcept try {
         describer.append_shape({Kind::structure, info.size, info.alignment,
                                 info.name.substr(0, TypeInfo::max_name_length)});
     }
-    if (describer.is_too_deep) {
-        info.description = failed_description(Undescribed::too_deep);
+    if (describer.failure) {
+        info.description = failed_description(*describer.failure);
         return;
     }
     describer.description.may_lack_namespaces = source.may_lack_namespaces;

@@ -94,7 +94,10 @@ private:
             for (std::size_t field = 0; field < places_.size(); ++field) {
                 FieldPlace& one = places_[field];
                 if (!one.is_integer || !sights_[field].has_changed()) continue;
-                if (one.bits++ == 0) one.start = at;
+                if (one.bits++ == 0) {
+                    one.start = at;
+                    one.first_bit = bit;
+                }
                 one.end = at + 1;
             }
         }

@@ -16,8 +16,9 @@ struct FieldPlace {
 
     // Found.
     std::size_t start = 0;
-    std::size_t end = 0;   ///< 0 if it is not in the object, as a static member is not.
-    std::size_t bits = 0;  ///< For a bit-field that is narrower than its type, else 0.
+    std::size_t end = 0;     ///< 0 if it is not in the object, as a static member is not.
+    std::size_t bits = 0;    ///< For a bit-field that is narrower than its type, else 0.
+    unsigned first_bit = 0;  ///< In the byte at `start`.
 };
 
 /// Completes `places`, which has one entry for each field of `type`.

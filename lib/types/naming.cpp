@@ -42,6 +42,7 @@ constexpr std::pair<const char*, const char*> respellings[] = {
     {"(anonymous namespace)", "{anonymous}"},
     {"std::__cxx11::", "std::"},
     {"std::__1::", "std::"},
+    {"floe::detail::Constant<", "Constant<"},
     {"std::chrono::_V2::", "std::chrono::"},
     {"long long unsigned int", "unsigned long long"},
     {"long unsigned int", "unsigned long"},
@@ -121,8 +122,9 @@ std::string spell_name(const RawName& raw) {
 
 bool is_identifier(std::string_view name) {
     const auto is_allowed = [](char c) { return is_word(c) || c == '$'; };
-    return !name.empty() && !is_digit(name[0]) &&
-           std::all_of(name.begin(), name.end(), is_allowed) && printable(name) == name;
+    return !name.empty() && name.size() <= Description::max_identifier_length &&
+           !is_digit(name[0]) && std::all_of(name.begin(), name.end(), is_allowed) &&
+           printable(name) == name;
 }
 
 std::string field_in_signature(std::string_view signature) {
@@ -131,7 +133,8 @@ std::string field_in_signature(std::string_view signature) {
     if (signature.size() >= 2 && signature.substr(signature.size() - 2) == "[0") {
         signature.remove_suffix(2);
     }
-    return std::string(last_word(signature));
+    const std::string_view name = last_word(signature);
+    return std::string(name != "nullptr" ? name : "");
 }
 
 std::vector<Enumerator> enumerators_in_signature(std::string_view signature) {

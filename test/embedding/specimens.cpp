@@ -6,6 +6,8 @@
 
 #include <Eigen/Geometry>
 
+#define slots  // NOLINT(readability-identifier-naming): as Qt does.
+
 #include "../types/outline.hpp"
 #include "../types/specimens.hpp"
 

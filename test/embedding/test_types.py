@@ -23,6 +23,9 @@ REFUSED = {
     "struct T { std::span<const int> s; };": ADDRESS,
     "struct T { floe::Vector<floe::FixedVector<void (*)(), 2>> v; };": ADDRESS,
     "struct T { std::optional<std::string_view> o; };": ADDRESS,
+    "struct B { int a; }; struct I { int a; int* p[2]; }; struct T : B { I i; };": ADDRESS,
+    "struct B { std::string_view s; }; struct T : B { int b; };": ADDRESS,
+    "struct T { std::atomic<int*> p; };": ADDRESS,
     "class T { int* p; friend FLOE_FIELDS(T, p); };": ADDRESS,
     "struct T { int a; std::string s; };": "Replace std::string",
     "struct T { int a, b[9]; }; FLOE_FIELDS(T, a);": "leaves out a field of T",
@@ -72,14 +75,14 @@ class Types(EmbeddingTest):
             source = f"#include <span>\n#include <floe/floe.hpp>\n{definition}\n"
             command = ["g++", "clang++"][index % 2], "-std=c++20", f"-I{SOURCE}/include"
             return subprocess.run(
-                [*command, "-fsyntax-only", "-xc++", "-"],
+                [*command, "-fsanitize=undefined", "-fsyntax-only", "-xc++", "-"],
                 input=source + "auto type = floe::sample_type<T>();",
                 capture_output=True,
                 text=True,
                 timeout=900,
             ).stderr
 
-        self.assertEqual(errors(0, "struct T { int a; };"), "")
+        self.assertEqual(errors(0, "struct Eigen { int a; }; using T = Eigen;"), "")
         for (definition, words), said in zip(
             REFUSED.items(), in_parallel(errors, range(len(REFUSED)), REFUSED)
         ):

@@ -39,14 +39,16 @@ TEST_CASE("64 fields are found, and more can be listed") {
 }
 
 TEST_CASE("what cannot be seen into is opaque, and the fields around it are described") {
-    CHECK(outline<specimens::Bits>() == "{@0:uint8 @1:opaque<2>(bits 3+7+1) @4:uint16 @8:float64}");
+    CHECK(outline<specimens::Bits>() ==
+          "{@0:uint8 @1:opaque<2>(bits 0-2,3-9,10) @4:uint16 @8:float64}");
     CHECK(outline<specimens::WithUnion>() == "{@0:int32 @4:opaque<4>}");
     CHECK(outline<specimens::AroundAnonymousUnion>() == "{@0:opaque<8> @8:int16}");
     CHECK(outline<specimens::Extended>() == "opaque<16>");
     CHECK(outline<specimens::Private>() == "opaque<4>");
     CHECK(outline<specimens::Handle>() == "{@0:opaque<8> @8:int32}");
     CHECK(outline<specimens::Standard>() ==
-          "{@0:int64(1/1000 s) @8:int64(1/1000000000 s) @16:opaque<8> @24:opaque<8> @32:opaque<8> "
+          "{@0:int64(1/1000 s) @8:int64(1/1000000000 s of steady_clock) @16:{value@0:int32 "
+          "has_value@4:bool} @24:opaque<8> @32:opaque<8> "
           "@40:opaque<4> @48:opaque<16> @64:uint32 @68:int32 @72:opaque<1> @76:int32}");
 }
 
@@ -75,6 +77,31 @@ TEST_CASE("discovery shows each description as its endpoint gave it") {
         CHECK(must(self.find("t")).at(0).type.value().payload.description ==
               type.payload.description);
     });
+}
+
+TEST_CASE("an optional's bytes are as described") {
+    std::optional<std::int32_t> maybe = 7;
+    const auto* bytes = reinterpret_cast<const std::byte*>(&maybe);
+    CHECK((static_cast<const void*>(&*maybe) == bytes && bytes[4] == std::byte{1}));
+    maybe.reset();
+    CHECK(bytes[4] == std::byte{0});
+}
+
+TEST_CASE("a member of a base's type is no base") {
+    CHECK(outline<specimens::BaseAgain>() == "{time@0:int64 before@8:{@0:int64}}");
+    CHECK(outline<specimens::EmptyAgain>() == "{@4:int32}");
+}
+
+struct WithStatic {
+    int first, second;
+    static inline int shared = 0;
+};
+FLOE_FIELDS(WithStatic, first, shared);
+
+TEST_CASE("a static member cannot stand in for a field") {
+    const TestDomain domain;
+    expect_error(domain.join().publisher<WithStatic>("t"), Errc::invalid_argument,
+                 {"lists a static member"});
 }
 
 struct Tree {

@@ -52,7 +52,8 @@ struct IntegerWheel {
 };
 enum class ReorderedGear : std::uint8_t { park, reverse, drive };
 enum class LongerGear : std::uint8_t { park, drive, sport };
-enum class Mode : std::uint8_t { manual, automatic };
+enum class RenamedGear : std::uint8_t { park, reverse };
+enum class Mode : std::uint8_t { manual = 8, automatic };
 
 /// As if `T` had the name that the others have.
 template <class T>
@@ -96,7 +97,36 @@ TEST_CASE("an enum may gain values, but not renumber them or become another") {
           "the enumerator drive of gear is 1 there and 2 here");
     CHECK(difference<Ego, Unnamed<float, Wheels, Mode>>() ==
           "the first enumerator of gear is park there and manual here");
+    CHECK(difference<Ego, Unnamed<float, Wheels, RenamedGear>>() ==
+          "the value 1 of gear is drive there and reverse here");
     CHECK_FALSE(difference<Ego, Unnamed<float, Wheels, std::uint8_t>>().empty());
+}
+
+struct Pedals {
+    unsigned brake : 1, throttle : 1;
+};
+FLOE_FIELDS(Pedals, brake, throttle);
+struct SwappedPedals {
+    unsigned throttle : 1, brake : 1;
+};
+FLOE_FIELDS(SwappedPedals, brake, throttle);
+struct ShiftedPedals {
+    unsigned brake : 1, : 2, throttle : 1;
+};
+
+TEST_CASE("bit-fields that have moved are noticed") {
+    CHECK(difference<Pedals, SwappedPedals>() ==
+          "the field at byte 0 is brake_throttle there and throttle_brake here");
+    CHECK(difference<Pedals, ShiftedPedals>() ==
+          "the unit of brake_throttle is bits 0,1 there and bits 0,3 here");
+}
+
+TEST_CASE("so are another clock, and another type in an optional") {
+    CHECK_FALSE(
+        difference<std::chrono::steady_clock::time_point, std::chrono::system_clock::time_point>()
+            .empty());
+    CHECK(difference<std::optional<int>, std::optional<float>>() ==
+          "value is int32 there and float32 here");
 }
 
 TEST_CASE("what only one side knows does not count") {

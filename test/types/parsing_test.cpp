@@ -74,17 +74,40 @@ TEST_CASE("each limit admits what is at it, and refuses one more") {
 
     Description wide{{one_byte, struct_of(2000, {})}};
     auto& fields = wide.shapes[1].fields;
-    while (fields.size() < Description::max_members) fields.push_back({"", fields.size(), 0});
+    while (fields.size() < Description::max_struct_fields) fields.push_back({"", fields.size(), 0});
     CHECK(wide.encode());
     fields.push_back({"", fields.size(), 0});
     expect_error(wide.encode(), Errc::invalid_argument, {"1,024 fields"});
 
-    Description wordy{{one_byte, struct_of(1, {{std::string(60'000, 'a'), 0, 0}})}};
-    std::string& name = wordy.shapes[1].fields[0].name;
-    name.append(Description::max_encoded_size - must(wordy.encode()).size(), 'a');
+    Description wordy{{one_byte, struct_of(1000, {})}};
+    auto& named = wordy.shapes[1].fields;
+    const auto left = [&] { return Description::max_encoded_size - must(wordy.encode()).size(); };
+    while (left() > 140)
+        named.push_back({std::string(99, 'a') + std::to_string(named.size()), named.size(), 0});
+    std::string& name = named[0].name;
+    name.insert(0, 28, 'b');  // From here on its length takes two bytes.
+    while (left() != 0) name += 'a';
     CHECK(wordy.encode());
     name += 'a';
     expect_error(wordy.encode(), Errc::invalid_argument, {"64 KiB"});
+}
+
+TEST_CASE("enumerators count towards the limits, at each use") {
+    Description many{{one_byte, {Kind::enumeration, 1}, struct_of(1000, {})}};
+    auto& enumerators = many.shapes[1].enumerators;
+    while (enumerators.size() < Description::max_enumerators)
+        enumerators.push_back({"e" + std::to_string(enumerators.size()), 0});
+    auto& fields = many.shapes[2].fields;
+    while (fields.size() < 389) fields.push_back({"", fields.size(), 1});
+    CHECK(many.encode());
+    fields.push_back({"", fields.size(), 1});
+    expect_error(many.encode(), Errc::invalid_argument, {"100,000 fields and enumerators"});
+    enumerators.push_back({"more", 0});
+    expect_error(many.encode(), Errc::invalid_argument, {"256 enumerators"});
+    enumerators = {{"twice", 0}, {"twice", 1}};
+    expect_error(many.encode(), Errc::invalid_argument, {"once"});
+    enumerators = {{std::string(256, 'a'), 0}};
+    expect_error(many.encode(), Errc::invalid_argument, {"255 bytes"});
 }
 
 TEST_CASE("a short description of a trillion fields is refused") {

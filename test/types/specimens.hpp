@@ -15,6 +15,7 @@
 namespace specimens {
 
 enum class Gear : std::uint8_t { park, reverse, drive = 5 };
+enum class Aliased { first, initial = 0, second };
 enum Loose { loose_a, loose_b };
 enum class Letter : char { open = '(', comma = ',' };
 
@@ -111,6 +112,28 @@ struct ListedExtended : Stamped {
 };
 FLOE_FIELDS(ListedExtended, speed, time);
 
+struct BaseAgain : Stamped {
+    Stamped before;
+};
+FLOE_FIELDS(BaseAgain, time, before);
+struct EmptyAgain : Empty {
+    Empty nothing;
+    int number;
+};
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"
+struct Flexible {
+    int length;
+    char rest[];
+};
+#pragma GCC diagnostic pop
+
+struct EnumBits {
+    Gear gear : 8;
+    std::max_align_t widest;
+};
+
 class Private {
 public:
     int get() const { return hidden_; }
@@ -144,6 +167,11 @@ struct NoDefault {
     short numbers[3];
     Constructed constructed;
     const int fixed;
+};
+
+struct Initialised {
+    int number;
+    Constructed pair[2]{Constructed(1), Constructed(2)};
 };
 
 struct Standard {
@@ -232,14 +260,15 @@ void for_each(Use use) {
     struct Local {
         int number;
     };
-    std::apply(
-        each, std::tuple<Plain*, Huge*, Bits*, Packed*, PragmaPacked*, Aligned*, WithUnion*,
-                         WithAnonymousUnion*, AroundAnonymousUnion*, Empty*, Inherited*, Tagged*,
-                         Extended*, ListedExtended*, Private*, Befriending<double>*, Defaulted*,
-                         Constructed*, NoDefault*, Standard*, Wide*, TooWide*, ListedWide*, Handle*,
-                         Scene*, Local*, Pose*, Vec<float>*, Vec<Pose, 2>*, Lanes<4>*, Measure<>*,
-                         std::chrono::steady_clock::time_point*, std::array<float, 3>*, Gear*,
-                         floe::FixedString<3>*, float(*)[2][3]>());
+    std::apply(each,
+               std::tuple<Plain*, Huge*, Bits*, Packed*, PragmaPacked*, Aligned*, WithUnion*,
+                          WithAnonymousUnion*, AroundAnonymousUnion*, Empty*, Inherited*, Tagged*,
+                          Extended*, ListedExtended*, BaseAgain*, EmptyAgain*, Flexible*, EnumBits*,
+                          Initialised*, Private*, Befriending<double>*, Defaulted*, Constructed*,
+                          NoDefault*, Standard*, Wide*, TooWide*, ListedWide*, Handle*, Scene*,
+                          Local*, Pose*, Vec<float>*, Vec<Pose, 2>*, Lanes<4>*, Measure<>*,
+                          std::chrono::steady_clock::time_point*, std::array<float, 3>*, Gear*,
+                          Aliased*, floe::FixedString<3>*, float(*)[2][3]>());
 }
 
 }  // namespace specimens

@@ -91,8 +91,37 @@ constexpr std::size_t largest() {
     }
 }
 
-// The two ways to count give the `slots` that initialisers fill, the `elements` that those make up,
-// which are bases and fields, and whether one slot `accepts` a probe.
+// A try can fail though there is an element for its last initialiser: a flexible array, or an array
+// that needs more values. So whether there is one at all is learnt from a side effect. Trying to
+// convert a probe with the rule `Marking` defines a function, and `is_marked` looks for that.
+
+template <class Try>
+struct MarkOf {
+    friend constexpr auto find_mark(MarkOf);
+};
+template <class Try>
+struct Marker {
+    friend constexpr auto find_mark(MarkOf<Try>) { return true; }
+    static constexpr bool value = true;
+};
+template <class Try>
+struct Marking {
+    template <class U>
+    static constexpr bool admits = Marker<std::conditional_t<sizeof(U*) != 0, Try, U>>::value;
+};
+template <class Try, bool Succeeded, class = void>
+inline constexpr bool is_marked = Succeeded;
+template <class Try, bool Succeeded>
+inline constexpr bool is_marked<Try, Succeeded, std::void_t<decltype(find_mark(MarkOf<Try>()))>> =
+    true;
+
+// The two ways to count give the `places` that initialisers fill, the `elements` that those make
+// up, which are bases and fields, and whether one place `accepts` a probe.
+
+/// GCC 8 initialises each element of an array at each try, which takes seconds for a large one.
+template <class T>
+inline constexpr bool is_slow_to_try =
+    !is_clang && __GNUC__<9 && sizeof(T)>(256 << 10) && !__is_trivial(T);
 
 /// With `{}` for each element. That needs all to be default-constructible.
 template <class T>
@@ -101,66 +130,79 @@ struct CountByBraces {
     static constexpr bool holds = takes_braces<T, N>;
 
     // Most structs are small, and each try takes time.
-    static constexpr bool is_long = takes_braces<T, 16>;
-    static constexpr std::size_t slots = largest < CountByBraces, is_long ? 16 : 0,
-                                 is_long ? most_found_fields : 15 > ();
+    static constexpr std::size_t least = takes_braces<T, 16> ? 16 : 0;
+    static constexpr std::size_t most = least != 0 ? most_found_fields : 15;
+    static constexpr std::size_t places = largest<CountByBraces, least, most>();
+
     static constexpr std::size_t elements() {
-        return takes_braces<T, slots> && !takes_braces<T, slots, Probe<AnyType>> &&
-                       !takes_braces<T, slots, Anything>
-                   ? slots
+        constexpr bool has_more =
+            is_marked<CountByBraces, takes_braces<T, places, Probe<Marking<CountByBraces>>>>;
+        return takes_braces<T, places> && !has_more && !takes_braces<T, places, Anything>
+                   ? places
                    : not_known;
     }
-    template <std::size_t Slot, class Initialiser>
-    static constexpr bool accepts = takes_braces<T, Slot, Initialiser>;
+    template <std::size_t Place, class Initialiser>
+    static constexpr bool accepts = takes_braces<T, Place, Initialiser>;
 };
 
 /// With a value for each element, where an array takes one for each of its own.
 template <class T>
 struct CountByValues {
-    static constexpr std::size_t most_slots = 2 * most_found_fields;
+    static constexpr std::size_t most_places = 2 * most_found_fields;
 
-    template <std::size_t N = 1>
-    static constexpr std::size_t count_slots() {
-        if constexpr (N > most_slots) {
-            return 0;
-        } else if constexpr (takes_values<T, N> && !takes_values<T, N + 1>) {
-            return decltype(Around<N, 0>::template fits_braced<T>(std::index_sequence<>()))::value
-                       ? 0
-                       : N;
-        } else {
-            return count_slots<N + 1>();
-        }
-    }
-    static constexpr std::size_t slots = count_slots();
+    template <std::size_t Before, class Initialiser, std::size_t After>
+    static constexpr bool fits =
+        decltype(Around<Before, After>::template fits<T, Initialiser>(0))::value;
 
-    /// How many slots the element at `Slot` has: as many as braces around it take off the end.
-    template <std::size_t Slot, std::size_t Span = 1>
-    static constexpr std::size_t span() {
-        if constexpr (Slot + Span > slots) {
-            return 1;
-        } else if constexpr (!is_braced<Slot, Span, slots - Slot - Span>) {
-            return span<Slot, Span + 1>();
-        } else {
-            return is_braced<Slot, Span, slots - Slot - Span + 1> ? 1 : Span;
-        }
-    }
-    template <std::size_t Slot, std::size_t Span, std::size_t After>
-    static constexpr bool is_braced = decltype(Around<Slot, After>::template fits_braced<T>(
+    /// Whether `Span` values in braces fit at `Place`, with `After` more behind them.
+    template <std::size_t Place, std::size_t Span, std::size_t After>
+    static constexpr bool is_braced = decltype(Around<Place, After>::template fits_braced<T>(
         std::make_index_sequence<Span>()))::value;
 
-    template <std::size_t Slot = 0>
-    static constexpr std::size_t elements() {
-        if constexpr (Slot == slots) {
-            return slots == 0 ? not_known : 0;
+    template <std::size_t N>
+    static constexpr bool ends_at() {
+        if constexpr (!takes_values<T, N> || takes_values<T, N + 1>) {
+            return false;
         } else {
-            return 1 + elements<Slot + span<Slot>()>();
+            using Try = void(T*, Constant<N>);
+            return !is_marked<Try, fits<N, Probe<Marking<Try>>, 0>> && !is_braced<N, 0, 0>;
         }
     }
-    template <std::size_t Slot, class Initialiser>
-    static constexpr bool accepts =
-        Slot <
-        slots&& decltype(Around<Slot, (Slot < slots ? slots - Slot - 1
-                                                    : 0)>::template fits<T, Initialiser>(0))::value;
+
+    template <std::size_t N = 1>
+    static constexpr std::size_t count_places() {
+        if constexpr (N > most_places) {
+            return 0;
+        } else if constexpr (ends_at<N>()) {
+            return N;
+        } else {
+            return count_places<N + 1>();
+        }
+    }
+    static constexpr std::size_t places = count_places();
+
+    /// How many places the element at `Place` has: as many as braces around it take off the end.
+    template <std::size_t Place, std::size_t Span = 1>
+    static constexpr std::size_t span() {
+        if constexpr (Place + Span > places) {
+            return 1;
+        } else if constexpr (!is_braced<Place, Span, places - Place - Span>) {
+            return span<Place, Span + 1>();
+        } else {
+            return is_braced<Place, Span, places - Place - Span + 1> ? 1 : Span;
+        }
+    }
+
+    template <std::size_t Place = 0>
+    static constexpr std::size_t elements() {
+        if constexpr (Place == places) {
+            return places == 0 ? not_known : 0;
+        } else {
+            return 1 + elements<Place + span<Place>()>();
+        }
+    }
+    template <std::size_t Place, class Initialiser>
+    static constexpr bool accepts = fits<Place, Initialiser, places - Place - 1>;
 };
 
 template <class T>
@@ -189,9 +231,9 @@ struct AnonymousType {
     static constexpr bool admits = is_anonymous<U>();
 };
 
-template <class T, std::size_t... Slot>
-constexpr bool has_anonymous_member(std::index_sequence<Slot...> /*slots*/) {
-    return (Count<T>::template accepts<Slot, Probe<AnonymousType>> || ...);
+template <class T, std::size_t... Place>
+constexpr bool has_anonymous_member(std::index_sequence<Place...> /*places*/) {
+    return (Count<T>::template accepts<Place, Probe<AnonymousType>> || ...);
 }
 
 /// What is known of a class.
@@ -203,12 +245,21 @@ struct Census {
 template <class T>
 constexpr Census take_census();
 
-/// Admits a base of `T` with at least `Least` fields, and with `MustBind` only one that can.
-template <class T, std::size_t Least = 0, bool MustBind = false>
-struct BaseOf {
+template <class Base>
+struct DerivedFrom {
     template <class U>
-    static constexpr bool test() {
+    static constexpr bool admits = __is_base_of(Base, U);
+};
+
+/// Admits a base of `T` with at least `Least` fields, and with `MustBind` only one that can. A
+/// member may have a base's type too, but then an element before `Place` has given `T` that base.
+template <class T, std::size_t Place, std::size_t Least = 0, bool MustBind = false>
+struct BaseOf {
+    template <class U, std::size_t... Earlier>
+    static constexpr bool test(std::index_sequence<Earlier...> /*places*/) {
         if constexpr (!__is_base_of(U, T) || __is_base_of(T, U)) {
+            return false;
+        } else if constexpr ((Count<T>::template accepts<Earlier, Probe<DerivedFrom<U>>> || ...)) {
             return false;
         } else {
             constexpr Census base = take_census<U>();
@@ -216,29 +267,29 @@ struct BaseOf {
         }
     }
     template <class U>
-    static constexpr bool admits = test<U>();
+    static constexpr bool admits = test<U>(std::make_index_sequence<Place>());
 };
 
-template <class T, std::size_t Slot>
+template <class T, std::size_t Place>
 struct BaseAt {
     template <std::size_t Least, bool MustBind = false>
     static constexpr bool holds =
-        Count<T>::template accepts<Slot, Probe<BaseOf<T, Least, MustBind>>>;
+        Count<T>::template accepts<Place, Probe<BaseOf<T, Place, Least, MustBind>>>;
 };
 
-/// Goes on at the element `Slot`. The bases before it have `inherited` fields.
-template <class T, std::size_t Slot>
+/// Goes on at the element `Place`. The bases before it have `inherited` fields.
+template <class T, std::size_t Place>
 constexpr Census census_from(Census inherited) {
-    constexpr std::size_t own = Count<T>::elements() - Slot;
+    constexpr std::size_t own = Count<T>::elements() - Place;
     if constexpr (own != 0) {
-        if constexpr (BaseAt<T, Slot>::template holds<0>) {
+        if constexpr (BaseAt<T, Place>::template holds<0>) {
             constexpr std::size_t limit = 4 * most_found_fields;
-            constexpr std::size_t more = largest<BaseAt<T, Slot>, 0, limit>();
+            constexpr std::size_t more = largest<BaseAt<T, Place>, 0, limit>();
             if (more == limit) return {};
-            if (more == 0) return census_from<T, Slot + 1>(inherited);
-            return census_from<T, Slot + 1>(
+            if (more == 0) return census_from<T, Place + 1>(inherited);
+            return census_from<T, Place + 1>(
                 {inherited.fields + more,
-                 inherited.fields == 0 && BaseAt<T, Slot>::template holds<0, true>});
+                 inherited.fields == 0 && BaseAt<T, Place>::template holds<0, true>});
         }
     }
     // A binding needs all fields in one class.
@@ -246,13 +297,22 @@ constexpr Census census_from(Census inherited) {
     return {inherited.fields + own, is_one_class && inherited.fields + own <= most_found_fields};
 }
 
-/// How many bases an aggregate has, or 0 if its elements cannot be tried.
-template <class T, std::size_t Slot = 0>
-constexpr std::size_t bases_of() {
-    if constexpr (takes_braces<T, Slot, Probe<BaseOf<T>>>) {
-        return bases_of<T, Slot + 1>();
+template <class T>
+struct AnyBaseOf {
+    template <class U>
+    static constexpr bool admits = __is_base_of(U, T);
+};
+
+/// For an aggregate that cannot be counted: a number of fields that it surely has.
+template <class T, std::size_t Place = 0>
+constexpr std::size_t least_fields() {
+    if constexpr (is_slow_to_try<T>) {
+        return 0;
+    } else if constexpr (takes_braces<T, Place, Probe<AnyBaseOf<T>>> &&
+                         Place < CountByBraces<T>::places) {
+        return least_fields<T, Place + 1>();
     } else {
-        return Slot;
+        return CountByBraces<T>::places - Place;
     }
 }
 
@@ -265,11 +325,11 @@ template <class T>
 constexpr Census take_census() {
     if constexpr (std::is_empty_v<T>) {
         return {0, false};
-    } else if constexpr (!std::is_aggregate_v<T> || std::is_union_v<T>) {
+    } else if constexpr (!std::is_aggregate_v<T> || std::is_union_v<T> || is_slow_to_try<T>) {
         return {};
     } else if constexpr (Count<T>::elements() == not_known) {
         return {};
-    } else if constexpr (has_anonymous_member<T>(std::make_index_sequence<Count<T>::slots>())) {
+    } else if constexpr (has_anonymous_member<T>(std::make_index_sequence<Count<T>::places>())) {
         return {};
     } else {
         Census census = census_from<T, 0>({0, true});

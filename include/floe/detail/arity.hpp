@@ -78,6 +78,8 @@ struct Fields {
         observe(observer, addresses);
         return {};
     }
+    /// GCC 8 gives a bit-field of an enum another type than it declares. The struct is opaque then.
+    static void show(Observer& /*observer*/, ...) noexcept {}
 };
 
 /// For `N` fields, with `N` from 0 to `most_found_fields`:

@@ -1,6 +1,7 @@
 #pragma once
 
-// Eigen's types of fixed size are safe in place, and are described as their numbers.
+// Eigen's types of fixed size are safe in place, and are described as their numbers. Each is known
+// by the types that it declares, so floe needs no Eigen.
 
 #include <cstddef>
 #include <type_traits>
@@ -8,38 +9,32 @@
 #include "floe/fields.hpp"
 #include "floe/traits.hpp"
 
-// Declared only, so floe needs no Eigen.
-namespace Eigen {
-template <typename, int, int, int, int, int>
-class Matrix;
-template <typename, int, int, int, int, int>
-class Array;
-template <typename, int>
-class Quaternion;
-template <typename, int, int, int>
-class Transform;
-}  // namespace Eigen
+namespace floe::detail {
 
-namespace floe {
-namespace detail {
-
-template <class Scalar, int Rows, int Columns, int Options,
-          bool IsFixed = (Rows > 0 && Columns > 0)>
-struct EigenTraits {};
-
-template <class Scalar, int Rows, int Columns, int Options>
-struct EigenTraits<Scalar, Rows, Columns, Options, true> {
-    static constexpr bool is_vector = Rows == 1 || Columns == 1;
-    static constexpr bool is_row_major = (Options & 1) != 0;
-    static constexpr std::size_t inner = is_row_major ? Columns : Rows;
-    static constexpr std::size_t outer = is_row_major ? Rows : Columns;
+/// A `Matrix` or an `Array`, and not a `Map` or another view of one.
+template <class T>
+struct KnownTraits<
+    T, std::enable_if_t<std::is_same_v<T, typename T::PlainObject> && (T::SizeAtCompileTime > 0)>> {
+    using Scalar = typename T::Scalar;
+    static constexpr bool is_vector = T::IsVectorAtCompileTime != 0;
+    static constexpr bool is_row_major = T::IsRowMajor != 0;
+    static constexpr auto rows = static_cast<std::size_t>(T::RowsAtCompileTime);
+    static constexpr auto columns = static_cast<std::size_t>(T::ColsAtCompileTime);
 
     static constexpr bool safe_in_place = std::is_trivially_copyable_v<Scalar>;
-    using DescribedAs = std::conditional_t<is_vector, Scalar[outer * inner], Scalar[outer][inner]>;
+    using DescribedAs = std::conditional_t<
+        is_vector, Scalar[rows * columns],
+        std::conditional_t<is_row_major, Scalar[rows][columns], Scalar[columns][rows]>>;
     static constexpr const char* unit = is_vector      ? ""
                                         : is_row_major ? "row-major"
                                                        : "column-major";
 };
+
+/// Whether `T` has just the bytes of `Numbers`, which is one of the above. `Sign` is a type that
+/// only its kind declares.
+template <class T, class Numbers, class Sign>
+using IfMadeOf = std::enable_if_t<KnownTraits<Numbers>::safe_in_place &&
+                                  sizeof(T) == sizeof(Numbers) && !std::is_void_v<Sign>>;
 
 template <class Scalar>
 struct Quaternion {
@@ -47,24 +42,16 @@ struct Quaternion {
     friend FLOE_FIELDS(Quaternion, x, y, z, w);
 };
 
-}  // namespace detail
-
-template <class Scalar, int Rows, int Columns, int Options, int MaxRows, int MaxColumns>
-struct TypeTraits<Eigen::Matrix<Scalar, Rows, Columns, Options, MaxRows, MaxColumns>>
-    : detail::EigenTraits<Scalar, Rows, Columns, Options> {};
-
-template <class Scalar, int Rows, int Columns, int Options, int MaxRows, int MaxColumns>
-struct TypeTraits<Eigen::Array<Scalar, Rows, Columns, Options, MaxRows, MaxColumns>>
-    : detail::EigenTraits<Scalar, Rows, Columns, Options> {};
-
-template <class Scalar, int Options>
-struct TypeTraits<Eigen::Quaternion<Scalar, Options>> {
-    static constexpr bool safe_in_place = std::is_trivially_copyable_v<Scalar>;
-    using DescribedAs = detail::Quaternion<Scalar>;
+/// A `Quaternion`.
+template <class T>
+struct KnownTraits<T, IfMadeOf<T, typename T::Coefficients, typename T::AngleAxisType>> {
+    static constexpr bool safe_in_place = true;
+    using DescribedAs = Quaternion<typename T::Scalar>;
 };
 
-template <class Scalar, int Dimensions, int Mode, int Options>
-struct TypeTraits<Eigen::Transform<Scalar, Dimensions, Mode, Options>>
-    : TypeTraits<typename Eigen::Transform<Scalar, Dimensions, Mode, Options>::MatrixType> {};
+/// A `Transform`.
+template <class T>
+struct KnownTraits<T, IfMadeOf<T, typename T::MatrixType, typename T::TranslationPart>>
+    : KnownTraits<typename T::MatrixType> {};
 
-}  // namespace floe
+}  // namespace floe::detail

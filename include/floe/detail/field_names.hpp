@@ -68,8 +68,7 @@ template <class T, std::size_t... Index>
 constexpr std::array<const char*, sizeof...(Index)> field_signatures(
     std::index_sequence<Index...> /*fields*/) {
     constexpr auto addresses = field_addresses<T, sizeof...(Index)>();
-    return {
-        (addresses[Index] != nullptr ? field_signature<FieldAddress{addresses[Index]}>() : "")...};
+    return {field_signature<FieldAddress{addresses[Index]}>()...};
 }
 
 template <class T, std::size_t N>

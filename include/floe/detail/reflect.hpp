@@ -4,6 +4,7 @@
 // checks of what may be in a payload are here too, since they walk the same fields.
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -39,6 +40,7 @@ struct Reflection {
     std::string_view given_name;  ///< From `TypeTraits`, in place of that.
     std::string_view unit;
     std::intmax_t period[2] = {};  ///< Of a duration, in seconds, as a fraction.
+    const char* clock = "";        ///< For a time point, the end of its unit.
 
     Function element = nullptr;
     std::size_t length = 0;  ///< For a struct, its number of fields.
@@ -82,9 +84,33 @@ struct Time {
 template <class Count, class Period>
 struct Time<std::chrono::duration<Count, Period>> {
     using Duration = std::chrono::duration<Count, Period>;
+    static constexpr const char* clock = "";
 };
 template <class Clock, class Duration>
-struct Time<std::chrono::time_point<Clock, Duration>> : Time<Duration> {};
+struct Time<std::chrono::time_point<Clock, Duration>> : Time<Duration> {
+    static constexpr const char* clock =
+        std::is_same_v<Clock, std::chrono::steady_clock>   ? " of steady_clock"
+        : std::is_same_v<Clock, std::chrono::system_clock> ? " of system_clock"
+                                                           : "";
+};
+
+/// What libstdc++ and libc++ both keep in a `std::optional`.
+template <class T>
+struct Optional {
+    T value;
+    bool has_value;
+    friend FLOE_FIELDS(Optional, value, has_value);
+};
+template <class T>
+struct OptionalTwin {
+    using Type = void;
+};
+template <class T>
+struct OptionalTwin<std::optional<T>> {
+    using Type = std::conditional_t<sizeof(Optional<T>) == sizeof(std::optional<T>) &&
+                                        std::is_trivially_copyable_v<std::optional<T>>,
+                                    Optional<T>, void>;
+};
 
 /// Whether `T` is, or is known to hold, an address.
 template <class T, class = void>
@@ -98,6 +124,8 @@ template <class T>
 inline constexpr bool is_address<std::initializer_list<T>> = true;
 template <class T>
 inline constexpr bool is_address<Span<T>> = true;
+template <class T>
+inline constexpr bool is_address<std::atomic<T>> = is_address<T>;
 template <class T>
 inline constexpr bool is_address<std::optional<T>> = is_address<std::remove_cv_t<T>>;
 // `std::span` and `std::variant`, by their members, since their headers take long to compile.
@@ -175,6 +203,45 @@ constexpr bool find_parts() {
 template <class T>
 inline constexpr bool has_parts = find_parts<std::remove_cv_t<T>>();
 
+// An aggregate whose fields cannot be reached still shows their types, by the initialisers that it
+// takes. That is enough to find an address in it.
+
+template <class T>
+constexpr bool hides_address();
+template <bool Wanted>
+struct WithAddress {
+    template <class U>
+    static constexpr bool admits = hides_address<std::remove_cv_t<U>>() == Wanted;
+};
+template <class T, std::size_t Place>
+inline constexpr bool takes_address_at = takes_braces<T, Place, Probe<WithAddress<true>>> &&
+                                         !takes_braces<T, Place, Probe<WithAddress<false>>>;
+template <class T, std::size_t... Place>
+constexpr bool takes_address(std::index_sequence<Place...> /*places*/) {
+    return (takes_address_at<T, Place> || ...);
+}
+template <class T>
+constexpr bool hides_address() {
+    using Element = typename Sequence<T>::Element;
+    if constexpr (is_declared_safe<T> || Sequence<T>::kind >= Kind::vector) {
+        return false;
+    } else if constexpr (is_address<T>) {
+        return true;
+    } else if constexpr (!std::is_void_v<Element>) {
+        return hides_address<std::remove_cv_t<Element>>();
+    } else if constexpr (!std::is_class_v<T> || is_declared_opaque<T>) {
+        return false;
+    } else if constexpr (!std::is_aggregate_v<T> || is_slow_to_try<T>) {
+        return false;
+    } else if constexpr (!std::is_standard_layout_v<T> && !std::is_copy_assignable_v<T>) {
+        // As one with a reference is.
+        return has_reference<T>(std::make_index_sequence<most_found_fields>()) ||
+               takes_address<T>(std::make_index_sequence<CountByBraces<T>::places + 1>());
+    } else {
+        return takes_address<T>(std::make_index_sequence<CountByBraces<T>::places + 1>());
+    }
+}
+
 template <class T, bool IsTrusted>
 void reflect(Reflection& out);
 
@@ -224,14 +291,15 @@ void reflect_opaque() {
 template <class T, bool IsTrusted>
 void reflect_fields(Reflection& /*out*/, void* /*unseen*/) {
     reflect_opaque<T, IsTrusted>();
-    // Only a reference, or a const member, keeps an aggregate from being assigned.
-    if constexpr (std::is_aggregate_v<T> && !std::is_standard_layout_v<T> &&
-                  !std::is_copy_assignable_v<T> && !IsTrusted) {
-        if constexpr (has_reference<T>(std::make_index_sequence<most_found_fields>())) {
-            static_cast<void>(reflection_of<T&, false>);
-        }
+    if constexpr (!IsTrusted && std::is_trivially_copyable_v<T>) {
+        if constexpr (hides_address<T>()) static_cast<void>(reflection_of<T*, false>);
     }
 }
+
+template <class T>
+inline constexpr bool is_slice = false;
+template <class T>
+inline constexpr bool is_slice<T[]> = true;
 
 template <class T>
 void look_at(const void* object, Observer& observer) {
@@ -253,7 +321,9 @@ constexpr bool forbids_look() {
 
 template <class T, bool IsTrusted, class... Field>
 constexpr bool can_look() {
-    if constexpr (IsTrusted || sizeof(T) > 16'384) {
+    if constexpr (__GNUC__ == 8 && (is_slice<Field> || ...)) {
+        return false;  // GCC 8 would crash on a flexible array.
+    } else if constexpr (IsTrusted || sizeof(T) > 16'384) {
         return !(forbids_look<T, Field>() || ...);
     } else {
         return true;
@@ -332,6 +402,9 @@ void reflect_content(Reflection& out) {
         reflect<typename Duration::rep, IsTrusted>(out);
         out.period[0] = Duration::period::num;
         out.period[1] = Duration::period::den;
+        out.clock = Time<T>::clock;
+    } else if constexpr (!std::is_void_v<typename OptionalTwin<T>::Type>) {
+        reflect<typename OptionalTwin<T>::Type, IsTrusted>(out);
     } else if constexpr (!std::is_void_v<Element>) {
         if constexpr (!is_vacant<Element>() &&
                       (Sequence<T>::length != 0 || Sequence<T>::kind >= Kind::vector)) {
