@@ -57,13 +57,15 @@ on_glibc2.17() {
     need_packages meson ninja-build pkg-config
     local prefix=$PWD/build-glibc2.17-prefix platform
     fetch "$prefix" sysroot_linux-64=2.17 gxx_linux-64=8.5 boost-cpp=1.65.1 \
-        libacl toml11 cli11 nlohmann_json
+        libacl toml11 cli11 nlohmann_json eigen=3.4
     for platform in linux posix; do
         in_prefix "$prefix" "build-glibc2.17-$platform" \
             "$prefix/bin/x86_64-conda-linux-gnu-g++" "-Dplatform=$platform" -Dtests=false
         ninja -C "build-glibc2.17-$platform"
         "build-glibc2.17-$platform/tools/floe-selftest"
     done
+    "$prefix/bin/x86_64-conda-linux-gnu-g++" -std=c++17 -Wall -Wextra -Werror -Iinclude \
+        -isystem "$prefix/include/eigen3" -c test/embedding/specimens.cpp -o /dev/null
 }
 
 on_musl() {
