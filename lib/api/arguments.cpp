@@ -1,6 +1,7 @@
 #include "api/arguments.hpp"
 
 #include "base/guarded.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "floe/participant.hpp"
 #include "types/checking.hpp"
