@@ -135,7 +135,7 @@ class Fields(ShmInspect):
 
     def test_parts_outside_the_payload_or_on_top_of_each_other_show_as_such(self):
         echo = self.launch("echo", "in/scene", "--json", "--items=0", "-n1")
-        self.wait_until(lambda: len(self.json("topics", "in/scene")["topics"][0]["subscribers"]) > 1)
+        self.wait_until(lambda: self.json("topics", "in/scene")["topics"][0]["subscribers"][1:])
         # Ten lanes, each with all the rest of the payload for its points.
         head = struct.pack("=9I12x", 36, 10_000, 0, 48, 10, 0, 0, 0, 0)
         payload = head + struct.pack("=4I", 1, 48, 10, 0) * 10

@@ -65,7 +65,7 @@ SampleType as_ego() {
 
 template <class A, class B>
 std::string difference() {
-    const std::string text = first_difference(as_ego<A>(), "there", as_ego<B>(), "here");
+    std::string text = first_difference(as_ego<A>(), "there", as_ego<B>(), "here");
     CHECK((as_ego<A>() == as_ego<B>()) == text.empty());
     CHECK((as_ego<B>() == as_ego<A>()) == text.empty());
     return text;

@@ -55,6 +55,14 @@ constexpr bool takes_address(std::index_sequence<Place...> /*places*/) {
     return (takes_address_at<T, Place> || ...);
 }
 template <class T>
+constexpr bool can_try() {
+    if constexpr (std::is_class_v<T> && !is_declared_opaque<T>) {
+        return std::is_aggregate_v<T> && !is_slow_to_try<T>;
+    } else {
+        return false;
+    }
+}
+template <class T>
 constexpr bool hides_address() {
     using Element = typename Sequence<T>::Element;
     if constexpr (is_declared_safe<T> || Sequence<T>::kind >= Kind::vector) {
@@ -63,9 +71,7 @@ constexpr bool hides_address() {
         return true;
     } else if constexpr (!std::is_void_v<Element>) {
         return hides_address<std::remove_cv_t<Element>>();
-    } else if constexpr (!std::is_class_v<T> || is_declared_opaque<T>) {
-        return false;
-    } else if constexpr (!std::is_aggregate_v<T> || is_slow_to_try<T>) {
+    } else if constexpr (!can_try<T>()) {
         return false;
     } else if constexpr (!std::is_standard_layout_v<T> && !std::is_copy_assignable_v<T>) {
         // As one with a reference is.
