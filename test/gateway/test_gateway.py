@@ -636,6 +636,18 @@ class Types(Scene):
         self.encoded(self.a, "send", "good")
         receiver.wait_for("t", "received", 1)
 
+    def test_a_refusal_ends_with_a_withdrawn_publisher_that_nobody_sees_leave(self):
+        local = self.publisher(self.b, kind="other")
+        local.ask("withdraw")
+        self.gateway(self.a, "--send=t", "--lossless=t")
+        receiver = self.gateway(self.b, "--receive=t")
+        publisher = self.publisher(self.a)
+        publisher.wait_for("subscribers", 1)
+        publisher.ask("send 3")
+        receiver.next_event("refused")
+        local.close()
+        receiver.wait_for("t", "received", 3)
+
     def test_a_schema_crosses_once_and_again_for_a_new_receiver(self):
         self.typed(self.a)
         self.gateway(self.a, "--send=plan", "--lossless=plan")

@@ -34,17 +34,21 @@ bool Importer::adopt(const Frame& frame) {
     return true;
 }
 
+/// Looks up the type of each of its sources. False if it has some, and none is known.
+bool Importer::find_types(Load& load) const {
+    bool has_found = load.sources.empty();
+    for (Source& source : load.sources) {
+        source.type = types_.find(source.type_digest);
+        has_found = has_found || source.type != nullptr;
+    }
+    return has_found;
+}
+
 void Importer::hear(const Frame& frame, Clock::time_point now) {
     if (frame.kind == Kind::type) return frame.type ? types_.add(*frame.type) : void();
     if (!adopt(frame)) return;
     heard_ = now;
-    // A roster can do without a type: that publisher then gets its stand-in later.
-    bool lacks_type = false;
-    for (std::size_t at = 0; frame.load && at < frame.load->sources.size(); ++at) {
-        Source& source = frame.load->sources[at];
-        source.type = types_.find(source.type_digest);
-        lacks_type = lacks_type || (!source.type && !frame.load->roster);
-    }
+    const bool lacks_types = frame.load && !find_types(*frame.load);
     // An acknowledgement from before a break may have reached the sender after it.
     if (frame.base > flow_->expected && waiting_.empty()) {
         flow_->expected = flow_->done = frame.base;
@@ -53,8 +57,12 @@ void Importer::hear(const Frame& frame, Clock::time_point now) {
         if (frame.kind == Kind::probe) latest_roster_ = frame.load;
         ack_due_ = true;
         flow_->round = frame.round;
-        resend_due_ = resend_due_ || frame.number > flow_->expected;
-    } else if (frame.number == flow_->expected && waiting_cost_ < window && !lacks_type) {
+        resend_due_ =
+            resend_due_ || frame.number > flow_->expected || std::exchange(wants_types_, false);
+    } else if (frame.number == flow_->expected && waiting_cost_ < window &&
+               (!lacks_types || frame.load->roster)) {
+        // A roster can do without them. Its publishers get their stand-ins from the next one.
+        wants_types_ = wants_types_ || lacks_types;
         ++flow_->expected;
         latest_roster_.reset();
         waiting_cost_ += frame.load->cost();

@@ -47,6 +47,7 @@ private:
     };
 
     bool adopt(const Frame& frame);
+    bool find_types(Load& load) const;
     bool is_witnessed() const;
     void review();
     Progress use(const Load& load, Clock::time_point until);
@@ -69,6 +70,7 @@ private:
     Clock::time_point heard_;
     bool ack_due_ = false;
     bool resend_due_ = false;
+    bool wants_types_ = false;  ///< Whether to ask for a resend at the next probe.
 
     std::deque<std::shared_ptr<const Load>> waiting_;
     std::shared_ptr<const Load> latest_roster_;  ///< Of a probe that came after all of them.

@@ -21,6 +21,7 @@ void StandIn::refuse(Drop kind, std::string why) {
 void StandIn::open() {
     is_crowded_out_ = false;
     tried_version_ = host_.version();
+    tried_at_ = Clock::now();
     // floe lets a publisher in over a subscriber of another type, whose own publisher would then be
     // locked out.
     for (const floe::SubscriberInfo& subscriber : host_.topic(topic_).subscribers) {
@@ -78,8 +79,12 @@ void StandIn::open() {
 }
 
 void StandIn::retry() {
+    if (publisher_) return;
     const bool is_for_type = refusal_ == Drop::wrong_type || refusal_ == Drop::malformed;
-    if (!publisher_ && (!is_for_type || tried_version_ != host_.version())) open();
+    // The view does not change for a publisher that was withdrawn, or came and went unseen.
+    const bool is_due = tried_version_ != host_.version() ||
+                        Clock::now() - tried_at_ > std::chrono::milliseconds(200);
+    if (!is_for_type || is_due) open();
 }
 
 bool StandIn::review() {

@@ -20,7 +20,8 @@ public:
 
     /// Whether it was refused only for the number of publishers, its fellow stand-ins among them.
     bool is_crowded_out() const { return is_crowded_out_; }
-    /// Opens it, unless it is open, or its type was refused and nothing has changed since.
+    /// Opens it, unless it is open. Checking a type takes time, so one that was refused is tried
+    /// less often.
     void retry();
 
     /// Call it when the view has changed: a refusal may have ended, or a subscriber come. True if
@@ -58,6 +59,7 @@ private:
     Drop refusal_ = Drop::no_publisher;
     std::string reason_;
     std::uint64_t tried_version_ = 0;  ///< Of the host's view, at the last try to open it.
+    Clock::time_point tried_at_;
     bool was_refused_samples_ = false;
     bool is_crowded_out_ = false;
     bool is_unfit_ = false;
