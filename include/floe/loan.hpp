@@ -53,26 +53,28 @@ public:
     // a `std::vector`, growth past a part's capacity may move its elements, but no others.
 
     /// Gives it `count` elements. New ones are value-initialised.
-    template <class E>
-    Result<void> resize(Vector<E>& part, std::size_t count) noexcept {
-        return resize_with(part, count, [](E* place) { ::new (static_cast<void*>(place)) E(); });
+    template <class Item>
+    Result<void> resize(Vector<Item>& part, std::size_t count) noexcept {
+        return resize_with(part, count,
+                           [](Item* place) { ::new (static_cast<void*>(place)) Item(); });
     }
     /// The same, but new ones are default-initialised, so that numbers are not zeroed.
-    template <class E>
-    Result<void> resize_for_overwrite(Vector<E>& part, std::size_t count) noexcept {
-        return resize_with(part, count, [](E* place) { ::new (static_cast<void*>(place)) E; });
+    template <class Item>
+    Result<void> resize_for_overwrite(Vector<Item>& part, std::size_t count) noexcept {
+        return resize_with(part, count,
+                           [](Item* place) { ::new (static_cast<void*>(place)) Item; });
     }
     /// Makes room for `count` elements in all, and adds none.
-    template <class E>
-    Result<void> reserve(Vector<E>& part, std::size_t count) noexcept {
+    template <class Item>
+    Result<void> reserve(Vector<Item>& part, std::size_t count) noexcept {
         return make_room(part, count, false);
     }
 
     /// Replaces its elements with copies.
-    template <class E>
-    Result<void> assign(Vector<E>& part, const typename Vector<E>::value_type* elements,
+    template <class Item>
+    Result<void> assign(Vector<Item>& part, const typename Vector<Item>::value_type* elements,
                         std::size_t count) noexcept {
-        static_assert(!detail::has_parts<E>,
+        static_assert(!detail::has_parts<Item>,
                       "floe: an element with parts cannot be copied. Resize the Vector, and fill "
                       "each element in place.");
         if (auto made = make_room(part, count, false); !made) return made;
@@ -81,9 +83,10 @@ public:
         place.size = static_cast<std::uint32_t>(count);
         return {};
     }
-    template <class E>
-    Result<void> assign(Vector<E>& part,
-                        std::initializer_list<typename Vector<E>::value_type> elements) noexcept {
+    template <class Item>
+    Result<void> assign(
+        Vector<Item>& part,
+        std::initializer_list<typename Vector<Item>::value_type> elements) noexcept {
         return assign(part, elements.begin(), elements.size());
     }
     Result<void> assign(String& part, std::string_view text) noexcept {
@@ -91,18 +94,18 @@ public:
     }
 
     /// Adds a copy of `element`.
-    template <class E>
-    Result<void> push_back(Vector<E>& part,
-                           const typename Vector<E>::value_type& element) noexcept {
-        static_assert(!detail::has_parts<E>,
+    template <class Item>
+    Result<void> push_back(Vector<Item>& part,
+                           const typename Vector<Item>::value_type& element) noexcept {
+        static_assert(!detail::has_parts<Item>,
                       "floe: an element with parts cannot be copied. Add it with emplace_back, and "
                       "fill it in place.");
         return resize_with(part, std::size_t{detail::Access::part(part).size} + 1,
-                           [&](E* place) { detail::copy_used(place, &element, 1); });
+                           [&](Item* place) { detail::copy_used(place, &element, 1); });
     }
     /// Adds a value-initialised element, and gives its address.
-    template <class E>
-    Result<E*> emplace_back(Vector<E>& part) noexcept {
+    template <class Item>
+    Result<Item*> emplace_back(Vector<Item>& part) noexcept {
         const auto resized = resize(part, std::size_t{detail::Access::part(part).size} + 1);
         if (!resized) return resized.error();
         return &this->get(part).back();
@@ -116,19 +119,20 @@ public:
 private:
     friend struct detail::Access;
 
-    template <class E>
-    Result<void> make_room(Vector<E>& part, std::size_t count, bool expects_more) noexcept {
+    template <class Item>
+    Result<void> make_room(Vector<Item>& part, std::size_t count, bool expects_more) noexcept {
         static_assert(detail::is_variable<T>, "floe: this payload has no Vector or String.");
-        return detail::make_room(this->raw_, limit_, detail::Access::part(part),
-                                 {count, sizeof(E), alignof(E), expects_more});
+        return detail::make_room(
+            this->raw_, limit_, detail::Access::part(part),
+            {count, sizeof(Item), alignof(Item), expects_more, detail::has_parts<Item>});
     }
 
-    template <class E, class Make>
-    Result<void> resize_with(Vector<E>& part, std::size_t count, Make make) noexcept {
+    template <class Item, class Make>
+    Result<void> resize_with(Vector<Item>& part, std::size_t count, Make make) noexcept {
         Part& place = detail::Access::part(part);
         if (auto made = make_room(part, count, count == std::size_t{place.size} + 1); !made)
             return made;
-        E* elements = reinterpret_cast<E*>(this->raw_.payload + place.offset);
+        Item* elements = reinterpret_cast<Item*>(this->raw_.payload + place.offset);
         for (std::size_t index = place.size; index < count; ++index) make(elements + index);
         place.size = static_cast<std::uint32_t>(count);
         return {};

@@ -142,6 +142,17 @@ TEST_CASE("a part of another message is refused") {
     CHECK(WTERMSIG(reader.wait()) == SIGABRT);
 }
 
+TEST_CASE("a change through a reference to an element that has moved is refused") {
+    const TestDomain domain;
+    auto out = must(domain.join().publisher<Scene>("t"));
+    auto loan = must(out.loan(1000));
+    Lane* first = must(loan.emplace_back(loan->lanes));
+    must(loan.push_back(first->points, {1, 0}));
+    must(loan.emplace_back(loan->lanes));
+    expect_error(loan.push_back(first->points, {2, 0}), Errc::invalid_argument, {"has moved"});
+    CHECK(read_scene(loan) == SceneModel{"", {{1}, {}}});
+}
+
 TEST_CASE("parts that grow in any order keep their elements, as vectors do") {
     const TestDomain domain;
     auto out = must(domain.join().publisher<Scene>("t"));

@@ -64,6 +64,7 @@ struct PartNeed {
     std::size_t element_size;
     std::size_t alignment;
     bool expects_more;  ///< Whether it grows one element at a time.
+    bool has_parts;     ///< Whether its elements have.
 };
 
 /// Null for success, else an error that lasts until the next call on the same endpoint.

@@ -18,8 +18,8 @@ Result<void> make_room(RawLoan& loan, std::size_t limit, Part& part,
     if (position >= loan.size || end > loan.size || part.size > part.capacity) {
         return Error(
             Errc::invalid_argument,
-            "a loan was given a Vector or String that is not its own, or has been "
-            "overwritten; pass a part of its payload, as in loan.resize(loan->part, count)",
+            "a loan was given a Vector or String that is not its own, or lay in an element that "
+            "has moved; pass a part of its payload, as in loan.resize(loan->part, count)",
             nullptr);
     }
     if (need.count <= part.capacity) return {};
@@ -38,8 +38,10 @@ Result<void> make_room(RawLoan& loan, std::size_t limit, Part& part,
     if (!is_last && part.size != 0) {
         // Its old place is lost, so one that keeps growing must not move each time.
         if (need.expects_more) capacity = std::min(2 * capacity, most);
-        std::memcpy(loan.payload + start, loan.payload + part.offset,
-                    part.size * need.element_size);
+        std::byte* old = loan.payload + part.offset;
+        std::memcpy(loan.payload + start, old, part.size * need.element_size);
+        // So that a change through a reference to an old element fails, and is not lost unnoticed.
+        if (need.has_parts) std::memset(old, 0xff, part.size * need.element_size);
     }
     part.offset = static_cast<u32>(start);
     part.capacity = static_cast<u32>(capacity);
