@@ -143,38 +143,38 @@ template <std::size_t N>
 inline constexpr bool is_fixed_string<FixedString<N>> = true;
 
 /// `bool`, if one is a `FixedString` and the other any text.
-template <class A, class B>
+template <class Left, class Right>
 using TextComparison =
-    std::enable_if_t<(is_fixed_string<A> ||
-                      is_fixed_string<B>)&&std::is_convertible_v<const A&, std::string_view> &&
-                         std::is_convertible_v<const B&, std::string_view>,
+    std::enable_if_t<(is_fixed_string<Left> || is_fixed_string<Right>)&&std::is_convertible_v<
+                         const Left&, std::string_view> &&
+                         std::is_convertible_v<const Right&, std::string_view>,
                      bool>;
 
 }  // namespace detail
 
 /// Byte for byte, whatever the capacities, and with any other text on either side.
-template <class A, class B>
-detail::TextComparison<A, B> operator==(const A& a, const B& b) noexcept {
+template <class Left, class Right>
+detail::TextComparison<Left, Right> operator==(const Left& a, const Right& b) noexcept {
     return std::string_view(a) == std::string_view(b);
 }
-template <class A, class B>
-detail::TextComparison<A, B> operator<(const A& a, const B& b) noexcept {
+template <class Left, class Right>
+detail::TextComparison<Left, Right> operator<(const Left& a, const Right& b) noexcept {
     return std::string_view(a) < std::string_view(b);
 }
-template <class A, class B>
-detail::TextComparison<A, B> operator!=(const A& a, const B& b) noexcept {
+template <class Left, class Right>
+detail::TextComparison<Left, Right> operator!=(const Left& a, const Right& b) noexcept {
     return !(a == b);
 }
-template <class A, class B>
-detail::TextComparison<A, B> operator>(const A& a, const B& b) noexcept {
+template <class Left, class Right>
+detail::TextComparison<Left, Right> operator>(const Left& a, const Right& b) noexcept {
     return b < a;
 }
-template <class A, class B>
-detail::TextComparison<A, B> operator<=(const A& a, const B& b) noexcept {
+template <class Left, class Right>
+detail::TextComparison<Left, Right> operator<=(const Left& a, const Right& b) noexcept {
     return !(b < a);
 }
-template <class A, class B>
-detail::TextComparison<A, B> operator>=(const A& a, const B& b) noexcept {
+template <class Left, class Right>
+detail::TextComparison<Left, Right> operator>=(const Left& a, const Right& b) noexcept {
     return !(a < b);
 }
 

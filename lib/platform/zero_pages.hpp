@@ -7,13 +7,14 @@
 
 namespace floe::detail {
 
-/// Private memory that holds zeros, and takes pages only where it is written. Unlike a large
-/// allocation from the heap, it leaves nothing behind.
+/// Private memory that holds zeros, and on Linux takes pages only where it is written. Unlike a
+/// large allocation from the heap, it leaves nothing behind.
 class ZeroPages {
 public:
     /// Throws `std::bad_alloc`.
     explicit ZeroPages(std::size_t bytes)
-        : start_(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, flags, -1, 0)), bytes_(bytes) {
+        : start_(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0)),
+          bytes_(bytes) {
         if (start_ == MAP_FAILED) throw std::bad_alloc();
     }
     ZeroPages(const ZeroPages&) = delete;
@@ -23,12 +24,6 @@ public:
     unsigned char* data() const noexcept { return static_cast<unsigned char*>(start_); }
 
 private:
-#ifdef MAP_LAZY  // QNX's name.
-    static constexpr int flags = MAP_PRIVATE | MAP_ANON | MAP_LAZY;
-#else
-    static constexpr int flags = MAP_PRIVATE | MAP_ANON | MAP_NORESERVE;
-#endif
-
     void* start_;
     std::size_t bytes_;
 };

@@ -3,6 +3,7 @@
 import concurrent.futures
 import json
 import os
+import string
 import subprocess
 import unittest
 
@@ -88,6 +89,12 @@ class Types(EmbeddingTest):
         ):
             with self.subTest(definition):
                 self.assertIn(words, next(line for line in said.splitlines() if "error" in line))
+
+    def test_a_users_macros_of_one_letter_do_not_break_the_headers(self):
+        macros = [f"-D{letter}=1" for letter in string.ascii_uppercase if letter not in "NTU"]
+        header = SOURCE / "include/floe/floe.hpp"
+        command = "g++", "-std=c++20", "-fsyntax-only", f"-I{SOURCE}/include", "-xc++", "-"
+        self.build(*command, *macros, input=f'#include "{header}"')
 
     def declare(self, topic, language):
         command = setting("SHM_INSPECT"), "type", topic, "--as", language

@@ -17,8 +17,8 @@ namespace floe::detail {
 template <class T, class = void>
 inline constexpr bool is_address =
     std::is_pointer_v<T> || std::is_reference_v<T> || std::is_member_function_pointer_v<T>;
-template <class C, class Traits>
-inline constexpr bool is_address<std::basic_string_view<C, Traits>> = true;
+template <class Char, class Traits>
+inline constexpr bool is_address<std::basic_string_view<Char, Traits>> = true;
 template <class T>
 inline constexpr bool is_address<std::reference_wrapper<T>> = true;
 template <class T>
@@ -33,9 +33,10 @@ inline constexpr bool is_address<std::optional<T>> = is_address<std::remove_cv_t
 template <class T>
 inline constexpr bool
     is_address<T, std::void_t<decltype(T::extent), decltype(std::declval<T>().subspan(0))>> = true;
-template <template <class...> class C, class... T>
-inline constexpr bool is_address<C<T...>, std::void_t<decltype(&C<T...>::valueless_by_exception)>> =
-    (is_address<T> || ...);
+template <template <class...> class Template, class... T>
+inline constexpr bool
+    is_address<Template<T...>, std::void_t<decltype(&Template<T...>::valueless_by_exception)>> =
+        (is_address<T> || ...);
 
 // An aggregate whose fields cannot be reached still shows their types, by the initialisers that it
 // takes. That is enough to find an address in it.

@@ -50,19 +50,19 @@ using Repeated = T;
 /// more. `fits_braced` puts the middle ones in braces.
 template <class Before, class After>
 struct Between;
-template <std::size_t... B, std::size_t... A>
-struct Between<std::index_sequence<B...>, std::index_sequence<A...>> {
+template <std::size_t... Ahead, std::size_t... Behind>
+struct Between<std::index_sequence<Ahead...>, std::index_sequence<Behind...>> {
     template <class T, class... Middle>
-    static auto fits(int)
-        -> decltype(void(T{Repeated<B, Anything>{}..., Middle{}..., Repeated<A, Anything>{}...}),
-                    std::true_type());
+    static auto fits(int) -> decltype(void(T{Repeated<Ahead, Anything>{}..., Middle{}...,
+                                             Repeated<Behind, Anything>{}...}),
+                                      std::true_type());
     template <class...>
     static std::false_type fits(...);
-    template <class T, std::size_t... M>
-    static auto fits_braced(std::index_sequence<M...>)
-        -> decltype(void(T{Repeated<B, Anything>{}...,
-                           {Repeated<M, Anything>{}...},
-                           Repeated<A, Anything>{}...}),
+    template <class T, std::size_t... Inner>
+    static auto fits_braced(std::index_sequence<Inner...>)
+        -> decltype(void(T{Repeated<Ahead, Anything>{}...,
+                           {Repeated<Inner, Anything>{}...},
+                           Repeated<Behind, Anything>{}...}),
                     std::true_type());
     template <class>
     static std::false_type fits_braced(...);

@@ -22,19 +22,20 @@ constexpr const char* values_signature() noexcept {
     return __PRETTY_FUNCTION__;
 }
 
-template <class E, std::size_t... Value>
+template <class Enum, std::size_t... Value>
 constexpr const char* enumerators_signature(std::index_sequence<Value...> /*values*/) {
-    return values_signature<static_cast<E>(Value)...>();
+    return values_signature<static_cast<Enum>(Value)...>();
 }
 
 /// Null for an enum with no fixed underlying type, of which not every number is a value.
-template <class E, class = void>
+template <class Enum, class = void>
 inline constexpr const char* enumerators_of = nullptr;
-template <class E>
-inline constexpr const char* enumerators_of<E,
-                                            std::void_t<decltype(E{std::underlying_type_t<E>{}})>> =
-    enumerators_signature<E>(std::make_index_sequence<
-                             std::is_same_v<std::underlying_type_t<E>, bool> ? 2 : named_values>());
+template <class Enum>
+inline constexpr const char*
+    enumerators_of<Enum, std::void_t<decltype(Enum{std::underlying_type_t<Enum>{}})>> =
+        enumerators_signature<Enum>(
+            std::make_index_sequence<
+                std::is_same_v<std::underlying_type_t<Enum>, bool> ? 2 : named_values>());
 
 #if FLOE_FINDS_NAMES
 

@@ -23,10 +23,10 @@ class FixedString;
 namespace floe::detail {
 
 /// What a sequence is made of. `Element` is void for any other type.
-template <Kind K, class E = void, std::size_t N = 0>
+template <Kind Which, class Item = void, std::size_t N = 0>
 struct Holder {
-    static constexpr Kind kind = K;
-    using Element = E;
+    static constexpr Kind kind = Which;
+    using Element = Item;
     static constexpr std::size_t length = N;
 };
 template <class T>

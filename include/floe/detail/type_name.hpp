@@ -65,19 +65,23 @@ struct Instance {
 
 // They also differ in which default arguments they leave out. So the usual forms of template are
 // spelled from their arguments.
-template <template <class...> class C, class... T>
-struct Spelling<C<T...>> : Instance<C<T...>, &Spelling<T>::name...> {};
-template <template <auto...> class C, auto V, auto... W>
-struct Spelling<C<V, W...>> : Instance<C<V, W...>, &constant_name<V>, &constant_name<W>...> {};
-template <template <class, auto...> class C, class T, auto V, auto... W>
-struct Spelling<C<T, V, W...>>
-    : Instance<C<T, V, W...>, &Spelling<T>::name, &constant_name<V>, &constant_name<W>...> {};
-template <template <class, class, auto...> class C, class T, class U, auto V, auto... W>
-struct Spelling<C<T, U, V, W...>>
-    : Instance<C<T, U, V, W...>, &Spelling<T>::name, &Spelling<U>::name, &constant_name<V>,
-               &constant_name<W>...> {};
-template <template <auto, class...> class C, auto V, class T, class... U>
-struct Spelling<C<V, T, U...>>
-    : Instance<C<V, T, U...>, &constant_name<V>, &Spelling<T>::name, &Spelling<U>::name...> {};
+template <template <class...> class Template, class... T>
+struct Spelling<Template<T...>> : Instance<Template<T...>, &Spelling<T>::name...> {};
+template <template <auto...> class Template, auto First, auto... Rest>
+struct Spelling<Template<First, Rest...>>
+    : Instance<Template<First, Rest...>, &constant_name<First>, &constant_name<Rest>...> {};
+template <template <class, auto...> class Template, class T, auto First, auto... Rest>
+struct Spelling<Template<T, First, Rest...>>
+    : Instance<Template<T, First, Rest...>, &Spelling<T>::name, &constant_name<First>,
+               &constant_name<Rest>...> {};
+template <template <class, class, auto...> class Template, class T, class U, auto First,
+          auto... Rest>
+struct Spelling<Template<T, U, First, Rest...>>
+    : Instance<Template<T, U, First, Rest...>, &Spelling<T>::name, &Spelling<U>::name,
+               &constant_name<First>, &constant_name<Rest>...> {};
+template <template <auto, class...> class Template, auto First, class T, class... U>
+struct Spelling<Template<First, T, U...>>
+    : Instance<Template<First, T, U...>, &constant_name<First>, &Spelling<T>::name,
+               &Spelling<U>::name...> {};
 
 }  // namespace floe::detail

@@ -49,12 +49,12 @@ public:
 
     /// The elements of a part of this message. One that does not lie within the payload, as after a
     /// stray write, reads as empty. A part of another message aborts.
-    template <class E>
-    Span<Const<E>> get(const Vector<E>& part) const& noexcept {
+    template <class Item>
+    Span<Const<Item>> get(const Vector<Item>& part) const& noexcept {
         if (!owns(part)) abort_on("get() was given a Vector or String of another message");
         const Part place = Access::read(part);
-        if (!place.lies_within(sizeof(Value), raw_.size, sizeof(E), alignof(E))) return {};
-        return {reinterpret_cast<Const<E>*>(raw_.payload + place.offset), place.size};
+        if (!place.lies_within(sizeof(Value), raw_.size, sizeof(Item), alignof(Item))) return {};
+        return {reinterpret_cast<Const<Item>*>(raw_.payload + place.offset), place.size};
     }
     std::string_view get(const String& part) const& noexcept {
         const auto text = get<char>(part);
