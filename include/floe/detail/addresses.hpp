@@ -66,10 +66,8 @@ constexpr bool can_try() {
 template <class T>
 constexpr bool hides_address() {
     using Element = typename Sequence<T>::Element;
-    if constexpr (is_declared_safe<T> || Sequence<T>::kind >= Kind::vector) {
-        return false;
-    } else if constexpr (is_address<T>) {
-        return true;
+    if constexpr (is_declared_safe<T> || Sequence<T>::kind >= Kind::vector || is_address<T>) {
+        return is_address<T> && !is_declared_safe<T>;
     } else if constexpr (!std::is_void_v<Element>) {
         return hides_address<std::remove_cv_t<Element>>();
     } else if constexpr (!can_try<T>()) {
