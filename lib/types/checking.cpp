@@ -122,10 +122,8 @@ const char* fault_in_description(const TypeInfo& type, bool variable) {
     if (description.has_parts() != variable) {
         return "only a payload may have a Vector or a String, and exactly then it is `variable`";
     }
-    for (const Shape& shape : description.shapes) {
-        if (shape.is_part() && description.shapes[shape.element].alignment > type.alignment) {
-            return "a type's alignment must cover the elements of its parts; raise it";
-        }
+    if (alignment_of_parts(description) > type.alignment) {
+        return "a type's alignment must cover the elements of its parts; raise it";
     }
     return nullptr;
 }
@@ -148,6 +146,15 @@ const char* fault_in_encoding(const SampleType& type) {
 
 }  // namespace
 
+u32 alignment_of_parts(const Description& description) {
+    u32 alignment = 1;
+    for (const Shape& shape : description.shapes) {
+        if (shape.is_part())
+            alignment = std::max(alignment, description.shapes[shape.element].alignment);
+    }
+    return alignment;
+}
+
 const char* find_fault(const Description& description) {
     if (description.shapes.empty()) return "a description needs a shape";
     struct Extent {
@@ -169,9 +176,7 @@ const char* find_fault(const Description& description) {
         if (extent.depth > Description::max_depth) return too_deep_fault;
         if (extent.fields > Description::max_fields) {
             return "a type may have 100,000 fields and enumerators, with those of its members; use "
-                   "arrays, or make "
-                   "a "
-                   "part of it opaque with floe::TypeTraits";
+                   "arrays, or make a part of it opaque with floe::TypeTraits";
         }
     }
     return nullptr;

@@ -112,8 +112,7 @@ std::string write_description(const Description& description) {
 const char* read_description(std::string_view bytes, Description& out) {
     if (bytes.size() > Description::max_encoded_size) {
         return "a type's description may have 64 KiB; use fewer or shorter names, or make a part "
-               "of "
-               "it opaque with floe::TypeTraits";
+               "of it opaque with floe::TypeTraits";
     }
     if (bytes == failed_description(Undescribed::too_deep)) return too_deep_fault;
     if (bytes == failed_description(Undescribed::no_memory)) {

@@ -107,23 +107,21 @@ private:
         bool share_a_name = false;
         for (const Enumerator& one : a.enumerators) {
             const auto at = std::find(hashes.begin(), hashes.end(), stable_hash(one.name));
-            if (at == hashes.end()) continue;
+            if (at == hashes.end()) {
+                const auto has_value = [&](const Enumerator& other) {
+                    return other.value == one.value;
+                };
+                const auto other =
+                    std::find_if(b.enumerators.begin(), b.enumerators.end(), has_value);
+                if (other == b.enumerators.end()) continue;
+                return differ(concat("the value ", one.value, " of ", subject()), one.name,
+                              other->name);
+            }
             const Enumerator& other = b.enumerators[static_cast<std::size_t>(at - hashes.begin())];
             share_a_name = true;
             if (one.value == other.value) continue;
             return differ(concat("the enumerator ", one.name, " of ", subject()), concat(one.value),
                           concat(other.value));
-        }
-        for (const Enumerator& one : a.enumerators) {
-            const auto has_value = [&](const Enumerator& other) {
-                return other.value == one.value;
-            };
-            const auto other = std::find_if(b.enumerators.begin(), b.enumerators.end(), has_value);
-            if (other == b.enumerators.end() ||
-                std::count(hashes.begin(), hashes.end(), stable_hash(one.name)) != 0)
-                continue;
-            return differ(concat("the value ", one.value, " of ", subject()), one.name,
-                          other->name);
         }
         if (!share_a_name && !a.enumerators.empty() && !b.enumerators.empty()) {
             return differ(concat("the first enumerator of ", subject()), a.enumerators[0].name,

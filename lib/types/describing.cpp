@@ -147,16 +147,6 @@ private:
     std::vector<Reflection::Function> sources_;  ///< Of each shape.
 };
 
-/// The strictest alignment of the elements of any part.
-u32 alignment_of_parts(const Description& description) {
-    u32 alignment = 1;
-    for (const Shape& shape : description.shapes) {
-        if (shape.is_part())
-            alignment = std::max(alignment, description.shapes[shape.element].alignment);
-    }
-    return alignment;
-}
-
 void fill_in(TypeInfo& info, const TypeSource& source) noexcept try {
     info.size = source.size;
     info.alignment = static_cast<u32>(source.alignment);

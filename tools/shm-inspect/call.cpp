@@ -12,10 +12,9 @@
 namespace shm_inspect {
 namespace {
 
-/// The types of the service's server, once it has one. None if that takes until the deadline.
+/// The types of the service's server. None if it has none, or with `wait` if a stop comes first.
 floe::Result<std::optional<ServiceTypes>> await_server(const floe::Participant& self,
-                                                       const std::string& service,
-                                                       Clock::time_point deadline) {
+                                                       const std::string& service, bool wait) {
     for (;;) {
         const auto snapshot = self.snapshot();
         if (!snapshot) return snapshot.error();
@@ -24,8 +23,7 @@ floe::Result<std::optional<ServiceTypes>> await_server(const floe::Participant& 
         };
         if (std::any_of(snapshot->services.begin(), snapshot->services.end(), is_served))
             return best_types(*snapshot, service);
-        if (Clock::now() >= deadline || !sleep_until(Clock::now() + longest_nap))
-            return std::optional<ServiceTypes>();
+        if (!wait || !sleep_until(Clock::now() + longest_nap)) return std::optional<ServiceTypes>();
     }
 }
 
@@ -60,8 +58,7 @@ Status run_call(const Options& options, const Visit& visit, const CallOptions& c
     catch_stop_signals();
     const auto self = join_as_guest("call", options, visit);
     if (!self) return fail_unless_stopped(self.error());
-    const auto types =
-        await_server(*self, visit.topic, visit.wait ? Clock::time_point::max() : Clock::now());
+    const auto types = await_server(*self, visit.topic, visit.wait);
     if (!types) return fail(types.error());
     if (stop_requested()) return Status::fine;
     if (!*types) {
