@@ -25,12 +25,25 @@ bool disagree(std::string_view a, std::string_view b) {
     return !a.empty() && !b.empty() && a != b;
 }
 
-/// The name that counts. One that only stands in for a name is none, and a last underscore marks a
-/// private member or avoids a keyword.
-std::string_view significant_name(const Shape& structure, std::size_t index) {
-    std::string_view name = structure.fields[index].name;
+/// A last underscore marks a private member or avoids a keyword, and does not count.
+std::string_view significant_name(const Field& field) {
+    std::string_view name = field.name;
     if (name.size() > 1 && name.back() == '_') name.remove_suffix(1);
-    return name.substr(0, 1) == "f" && name.substr(1) == std::to_string(index) ? "" : name;
+    return name;
+}
+
+/// A declaration made from a description with no names calls the field at index 2 "f2". That agrees
+/// with any real name, but not with "f3".
+bool names_disagree(const Shape& a, std::size_t in_a, const Shape& b, std::size_t in_b) {
+    const std::string_view of_a = significant_name(a.fields[in_a]);
+    const std::string_view of_b = significant_name(b.fields[in_b]);
+    const auto is_numbered = [](std::string_view name) {
+        return name.size() > 1 && name[0] == 'f' &&
+               name.find_first_not_of("0123456789", 1) == std::string_view::npos;
+    };
+    if (!disagree(of_a, of_b)) return false;
+    if (is_numbered(of_a) && is_numbered(of_b)) return true;
+    return of_a != concat("f", in_a) && of_b != concat("f", in_b);
 }
 
 /// Walks two checked descriptions side by side. Each step returns true once it has found a
@@ -146,7 +159,7 @@ private:
             const bool in_a = i < a.fields.size();
             const bool in_b = j < b.fields.size();
             if (!in_a && !in_b) return false;
-            if (in_a && in_b && disagree(significant_name(a, i), significant_name(b, j))) {
+            if (in_a && in_b && names_disagree(a, i, b, j)) {
                 return differ(concat("the field at byte ", a.fields[i].offset,
                                      path_.empty() ? "" : " of ", path()),
                               a.fields[i].name, b.fields[j].name);

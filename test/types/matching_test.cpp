@@ -129,6 +129,24 @@ TEST_CASE("so are another clock, and another type in an optional") {
           "value is int32 there and float32 here");
 }
 
+struct Numbered {
+    float f0, f1;
+};
+FLOE_FIELDS(Numbered, f0, f1);
+struct SwappedNumbered {
+    float f1, f0;
+};
+FLOE_FIELDS(SwappedNumbered, f1, f0);
+struct Position {
+    float x, y;
+};
+FLOE_FIELDS(Position, x, y);
+
+TEST_CASE("the names f0 and f1 stand for any others, but not for each other") {
+    CHECK(difference<Numbered, Position>().empty());
+    CHECK(difference<Numbered, SwappedNumbered>() == "the field at byte 0 is f0 there and f1 here");
+}
+
 TEST_CASE("what only one side knows does not count") {
     CHECK(difference<base::Ego, Unnamed<>>().empty());
     CHECK(difference<Swapped, Unnamed<>>().empty());
