@@ -597,6 +597,14 @@ class Types(Scene):
             self.assertIn(0xEE, bytes.fromhex(here["hex"]))
             self.assertNotIn(0xEE, bytes.fromhex(there["hex"] + (there["header"] or "")))
 
+    def test_an_empty_optional_crosses_without_its_old_value(self):
+        self.typed(self.a)
+        self.gateway(self.a, "--send=maybes")
+        self.gateway(self.b, "--receive=maybes")
+        self.assertNotEqual(self.sample(self.a, "maybes")["value"][1]["value"], 0)
+        expected = [{"value": 7, "has_value": True}, {"value": 0, "has_value": False}]
+        self.assertEqual(self.sample(self.b, "maybes")["value"], expected)
+
     def test_a_subscriber_with_other_fields_refuses_the_other_host(self):
         self.typed(self.b, "swapped")
         receiver = self.gateway(self.b, "--receive=ego")

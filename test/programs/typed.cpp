@@ -1,9 +1,9 @@
 // A participant with described types. It says "ready", and leaves when its input ends.
 //
-// It keeps one sample on each of "ego", "scene" and "points", which is built in a chunk full of
-// 0xEE, and on "plan", which has an encoding. It prints each sample that comes on "in/ego" and
-// "in/scene" as a C++ program sees it, and serves "count". "all", "number" and "matrix" only have
-// types.
+// It keeps one sample on each of "ego", "scene", "points" and "maybes", which is built in a chunk
+// full of 0xEE, and on "plan", which has an encoding. It prints each sample that comes on "in/ego"
+// and "in/scene" as a C++ program sees it, and serves "count". "all", "number" and "matrix" only
+// have types.
 //
 //     typed            does that
 //     typed swapped    subscribes to "ego" with two fields swapped
@@ -206,6 +206,11 @@ int main(int argc, char** argv) {
                               wheel.slip = 0.5F, wheel.locked = true;
                       })
         .value();
+    auto maybes = self.publisher<std::optional<int>[]>("maybes", kept).value();
+    auto maybe = maybes.loan(2).value();
+    maybe[0] = 7;
+    std::memset(static_cast<void*>(&maybe[1]), 0xee, sizeof(int));  // It stays empty.
+    maybes.publish(std::move(maybe)).value();
     kept.encoding = {"protobuf", "car.Plan", "protobuf", std::string(100'000, '\x1b')};
     auto plans = self.publisher<std::byte[]>("plan", kept).value();
     plans.publish(plans.loan(0).value()).value();

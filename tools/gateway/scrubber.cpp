@@ -25,6 +25,10 @@ Scrubber::Plan Scrubber::plan_for(const floe::Shape& shape) const {
     if (shape.is_sequence())
         return {shape.kind == floe::Kind::array && plans_[shape.element].is_all_content, {}};
     if (shape.kind != floe::Kind::structure) return {};
+    if (shape.name.rfind("std::optional<", 0) == 0 && shape.fields.size() == 2 &&
+        description_.shapes[shape.fields[1].shape].kind == floe::Kind::boolean) {
+        return {false, {}, true};
+    }
     std::vector<Step> steps;
     for (const floe::Field& field : shape.fields) {
         const Step step{field.offset, description_.shapes[field.shape].size, field.shape,
@@ -61,7 +65,12 @@ void Scrubber::copy_elements(Job& job, std::uint32_t index, std::uint64_t offset
 
 void Scrubber::copy_value(Job& job, std::uint32_t index, std::uint64_t offset) const {
     const floe::Shape& shape = description_.shapes[index];
-    if (shape.kind == floe::Kind::structure) {
+    if (plans_[index].is_optional) {
+        const std::uint64_t flag = offset + shape.fields[1].offset;
+        job.copy(flag, 1);
+        if (job.to[flag] == std::byte{0}) return;
+        copy_elements(job, shape.fields[0].shape, offset + shape.fields[0].offset, 1);
+    } else if (shape.kind == floe::Kind::structure) {
         for (const Step& step : plans_[index].steps) {
             if (step.is_all_content) {
                 job.copy(offset + step.offset, step.size);

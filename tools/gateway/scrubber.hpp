@@ -34,6 +34,8 @@ private:
     struct Plan {
         bool is_all_content = true;
         std::vector<Step> steps;
+        bool is_optional =
+            false;  ///< Whether its first field is content only if its second is set.
     };
 
     struct Job {
