@@ -33,6 +33,7 @@ data_path_sources = reclaim_sources + files(
 
 # The rest, which an optimised build compiles for size.
 control_sources = error_sources + config_sources + search_sources + files(
+  'base/globs.cpp',
   'format/encoding.cpp',
   'platform/accounts.cpp',
   'platform/closing.cpp',
@@ -69,6 +70,7 @@ control_sources = error_sources + config_sources + search_sources + files(
   'registry/entries.cpp',
   'registry/growth.cpp',
   'registry/matching.cpp',
+  'registry/patterns.cpp',
   'registry/registration.cpp',
   'registry/registry.cpp',
   'registry/registry_mutex.cpp',
@@ -97,9 +99,12 @@ control_sources = error_sources + config_sources + search_sources + files(
   'core/topic/publisher_life.cpp',
   'core/topic/publisher_waits.cpp',
   'core/topic/subscriber_life.cpp',
+  'core/topic/subscriber_tools.cpp',
   'core/topic/feeds.cpp',
+  'core/topic/pattern.cpp',
   'core/discovery/discovery.cpp',
   'core/discovery/listing.cpp',
+  'core/discovery/tracer.cpp',
 )
 
 # Only Boost's headers are used, and a recent Meson finds no Boost that lacks its libraries. Meson

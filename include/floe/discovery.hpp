@@ -61,11 +61,6 @@ struct Change {
 FLOE_API const char* to_string(Role role) noexcept;
 FLOE_API const char* to_string(Happening what) noexcept;
 
-/// Whether `topic` matches `pattern` as in a shell: `*` stands for any text, `/` included, `?` for
-/// one byte and `[a-z]` for one of a set, and `\` escapes them. So `{"Radar", "*", "Objects"}` is
-/// any instance.
-FLOE_API bool matches(const Topic& pattern, const std::string& topic) noexcept;
-
 /// Tells of changes to the endpoints that match a pattern, starting with those that exist. It
 /// compares the domain with its last look, so it misses an endpoint that came and went in between.
 /// One thread uses it at a time.

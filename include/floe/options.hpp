@@ -15,6 +15,8 @@ namespace floe {
 
 /// The most that a delivery's depth or a history may be.
 inline constexpr std::uint32_t max_depth = 1024;
+/// The most that `UntypedSubscriber::deepen` can raise a depth to.
+inline constexpr std::uint32_t max_deepened = 65'536;
 /// The most that `max_loans`, `max_held` or `max_in_flight` may be. The least is 1.
 inline constexpr std::uint32_t max_handles = 256;
 /// How many sources a wait set or listener holds.
@@ -106,6 +108,8 @@ struct PublisherOptions {
     std::string attributes{};
     /// For a slice of bytes: what they are. It replaces that of an untyped publisher's type.
     Encoding encoding{};
+    /// If set, `publish` can give each sample an `original_time()`. It implies `timestamps`.
+    bool replays = false;
 };
 
 /// For `Participant::subscriber`, which fails with `invalid_argument` if a number is out of range.
@@ -124,6 +128,27 @@ struct SubscriberOptions {
     std::string attributes{};
     /// For a slice of bytes: what it expects them to be. One with no type cannot have this.
     Encoding encoding{};
+    /// If set, each sample that is published from now on has a `timestamp()` for this subscriber.
+    bool timestamps = false;
+};
+
+/// For `Participant::pattern_subscriber`: what the subscriber of each topic is to be like. What is
+/// not described is as in `SubscriberOptions`.
+struct PatternOptions {
+    /// Globs for the topics that are `lossless`. All others are `keep_latest`, and so is a second
+    /// subscriber for any publishers of these topics that it may not hold back.
+    std::vector<std::string> lossless{};
+    /// The deepest queue. A topic's is shallower if its samples have a fixed size and would take
+    /// more than `max_bytes`, or if the registry is small. The lossless ones share a quarter of
+    /// each pool.
+    std::uint32_t depth = max_depth;
+    std::uint64_t max_bytes = 64 << 20;
+    std::uint32_t history = 0;
+    std::uint32_t max_held = 8;
+    /// If set, the filter chooses among events too.
+    bool events = false;
+    bool ignore_own = false;
+    bool timestamps = false;
 };
 
 /// For `Participant::server`. Each number is at least 1, or that fails with `invalid_argument`.

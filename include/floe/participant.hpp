@@ -12,12 +12,14 @@
 #include "floe/latest.hpp"
 #include "floe/listener.hpp"
 #include "floe/options.hpp"
+#include "floe/pattern.hpp"
 #include "floe/publisher.hpp"
 #include "floe/queue_client.hpp"
 #include "floe/server.hpp"
 #include "floe/snapshot.hpp"
 #include "floe/subscriber.hpp"
 #include "floe/topic.hpp"
+#include "floe/tracer.hpp"
 #include "floe/untyped.hpp"
 #include "floe/wait_set.hpp"
 
@@ -142,15 +144,21 @@ public:
             open_subscriber(topic, nullptr, delivery, options));
     }
 
+    /// Subscribes to every topic that the filter selects, now and later. It takes one of the
+    /// domain's `subscribers` itself.
+    Result<PatternSubscriber> pattern_subscriber(const TopicFilter& filter,
+                                                 const PatternOptions& options = {}) const noexcept;
+
     /// The two ends of a named event. They need no right to any segment.
     Result<Notifier> notifier(const Topic& name) const noexcept;
     Result<EventSubscriber> event_subscriber(const Topic& name) const noexcept;
 
-    /// Each of these three takes one of the domain's `subscribers`. A listener starts its thread at
-    /// once, and a discovery watches each name that `matches` the pattern.
+    /// Each of these four takes one of the domain's `subscribers`. A listener starts its thread at
+    /// once, and the last two watch each name that `matches` the pattern.
     Result<WaitSet> wait_set() const noexcept;
     Result<Listener> listener(const ThreadOptions& thread = {}) const noexcept;
     Result<Discovery> discovery(const Topic& pattern = "*") const noexcept;
+    Result<Tracer> tracer(const Topic& pattern = "*") const noexcept;
 
     /// The open endpoints whose topic `matches` the pattern, oldest first. It takes no lock.
     Result<std::vector<EndpointInfo>> find(const Topic& pattern = "*") const noexcept;

@@ -42,6 +42,16 @@ public:
         return {};
     }
 
+    /// The same for a sample that is replayed, which gets this `original_time()`. Fails with
+    /// `invalid_argument` unless the publisher has `replays` set.
+    Result<void> republish(Loan<T, Header>&& loan, WallTime original) noexcept {
+        detail::RawLoan& raw = detail::Access::raw(loan);
+        const std::int64_t time = original.time_since_epoch().count();
+        if (const auto failure = detail::republish(detail::live(core_), raw, time)) return *failure;
+        raw = {};
+        return {};
+    }
+
     /// Publishes a copy of `value`. This and the next four fail like `loan` and `publish`.
     Result<void> publish(const Element& value) noexcept {
         static_assert(!detail::is_slice<T>, "floe: a slice needs publish(elements, count).");

@@ -16,6 +16,9 @@ inline constexpr std::size_t max_copied_size = 96;
 /// A user header of up to this many bytes takes no room in a chunk.
 inline constexpr std::size_t max_free_header_size = 32;
 
+/// A time of the system's clock, to the nanosecond.
+using WallTime = std::chrono::time_point<std::chrono::system_clock, std::chrono::nanoseconds>;
+
 /// The bytes that a publisher wrote. They do not change or move while the sample is held.
 /// Destroying it, on any thread, gives the chunk back. It may outlive its subscriber and
 /// participant.
@@ -57,10 +60,15 @@ public:
     Id publisher() const noexcept { return this->raw_.publisher; }
     /// How many samples that publisher had published before this one.
     std::uint64_t sequence() const noexcept { return this->raw_.sequence; }
-    /// When it was published, if its publisher has `timestamps` set.
+    /// When it was published, if its publisher or this subscriber has `timestamps` set.
     std::optional<std::chrono::steady_clock::time_point> timestamp() const noexcept {
         if (this->raw_.time == 0) return std::nullopt;
         return std::chrono::steady_clock::time_point(std::chrono::nanoseconds(this->raw_.time));
+    }
+    /// For a sample that is replayed: when it was first published, by the clock of its recording.
+    std::optional<WallTime> original_time() const noexcept {
+        if (this->raw_.original == 0) return std::nullopt;
+        return WallTime(WallTime::duration(static_cast<std::int64_t>(this->raw_.original - 1)));
     }
 };
 

@@ -9,6 +9,7 @@
 #include "floe/id.hpp"
 #include "floe/options.hpp"
 #include "floe/result.hpp"
+#include "floe/topic.hpp"
 #include "floe/type.hpp"
 
 namespace floe {
@@ -56,6 +57,11 @@ struct PublisherInfo {
     std::uint64_t published = 0;        ///< Samples so far.
     std::uint64_t mean_size = 0;        ///< Payload bytes, over its last 64 samples.
     std::optional<SamplePlace> newest;  ///< Its chunk may have been reused since.
+    std::uint32_t max_loans = 0;
+    bool all_loans_out = false;
+    std::uint64_t refused_loans = 0;  ///< Loans that failed so far because all were out.
+    std::uint64_t timeouts = 0;  ///< Publishes so far that gave up on a full lossless subscriber.
+    Id held_back_by = 0;         ///< The participant that the last of those waited for.
 };
 
 /// Why a subscriber gets nothing from a publisher that came after it.
@@ -84,6 +90,19 @@ struct SubscriberInfo {
     bool full = false;
     std::vector<RefusalInfo> refusals;      ///< One for each such publisher that is open.
     std::optional<SampleType> sent_type{};  ///< A server's responses, and a client's requests.
+    std::uint64_t taken = 0;                ///< Samples so far.
+    std::uint32_t max_held = 0;
+    std::uint64_t refused_takes = 0;  ///< Takes that failed so far because it held that many.
+    Timeout deadline = forever;
+    std::uint64_t missed_deadlines = 0;  ///< How often a take has said so.
+    bool by_pattern = false;             ///< Whether it is one of a `PatternSubscriber`'s.
+};
+
+/// One open `PatternSubscriber`.
+struct PatternInfo {
+    Id participant = 0;
+    TopicFilter filter;
+    bool events = false;  ///< From its options.
 };
 
 /// A name that has an open publisher or subscriber.
@@ -146,6 +165,7 @@ struct Snapshot {
     std::vector<ServiceInfo> services;
     std::vector<SegmentInfo> segments;
     Config config;  ///< What the domain runs with.
+    std::vector<PatternInfo> patterns{};
 };
 
 /// Looks at `domain` (empty: `FLOE_DOMAIN`, else "default") without joining it, creating it or

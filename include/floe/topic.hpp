@@ -4,6 +4,9 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
+
+#include "floe/detail/export.hpp"
 
 namespace floe {
 
@@ -44,6 +47,27 @@ private:
     }
 
     std::string name_;
+};
+
+/// Whether `topic` matches `pattern` as in a shell: `*` stands for any text, `/` included, `?` for
+/// one byte and `[a-z]` for one of a set, and `\` escapes them. So `{"Radar", "*", "Objects"}` is
+/// any instance.
+FLOE_API bool matches(const Topic& pattern, const std::string& topic) noexcept;
+/// Whether it `matches` any of them.
+FLOE_API bool matches_any(const std::vector<std::string>& globs, const std::string& topic) noexcept;
+
+/// A choice of names, by globs as `matches` takes them.
+struct TopicFilter {
+    static constexpr std::size_t max_globs = 256;  ///< In each list.
+
+    std::vector<std::string> globs{};   ///< A name must match one of these,
+    std::vector<std::string> except{};  ///< and none of these,
+    std::vector<std::string> within{};  ///< and one of these too, if there are any.
+
+    bool selects(const std::string& name) const noexcept {
+        return matches_any(globs, name) && !matches_any(except, name) &&
+               (within.empty() || matches_any(within, name));
+    }
 };
 
 }  // namespace floe

@@ -50,7 +50,7 @@ private:
 };
 
 /// Lets one thread sleep on many sources: any mix of `Subscriber`, `Latest`, `Server`, `Pending`,
-/// `EventSubscriber`, `Discovery`, `Timer` and `Trigger`.
+/// `EventSubscriber`, `PatternSubscriber`, `Discovery`, `Timer` and `Trigger`.
 ///
 /// It is level-triggered: a source is reported exactly while a `take` would give something new. So
 /// one that holds `max_held` samples is not, until one of them is released.

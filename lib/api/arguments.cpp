@@ -109,6 +109,21 @@ Result<void> check_service(const std::string& service, const SampleType& in, con
     return check_range(service, "max_held", options.max_held, 1, max_handles);
 }
 
+Result<void> check_pattern_subscriber(const TopicFilter& filter, const PatternOptions& options) {
+    for (const auto* globs : {&filter.globs, &filter.except, &filter.within, &options.lossless}) {
+        if (globs->size() > TopicFilter::max_globs) {
+            return Error(Errc::invalid_argument,
+                         concat("a list of ", globs->size(), " globs is too long; use at most ",
+                                TopicFilter::max_globs, ", with wildcards"));
+        }
+        for (const std::string& glob : *globs) FLOE_TRY(check_pattern(glob));
+    }
+    const std::string first = filter.globs.empty() ? "" : filter.globs.front();
+    FLOE_TRY(check_range(first, "depth", options.depth, 1, max_depth));
+    FLOE_TRY(check_range(first, "history", options.history, 0, max_depth));
+    return check_range(first, "max_held", options.max_held, 1, max_handles);
+}
+
 Result<void> check_topic(const std::string& topic) {
     return check_name("topic", topic, Topic::max_length);
 }

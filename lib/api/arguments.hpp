@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "floe/options.hpp"
+#include "floe/topic.hpp"
 #include "floe/type.hpp"
 
 namespace floe::detail {
@@ -24,6 +25,7 @@ Result<void> check_service(const std::string& service, const SampleType& in, con
 Result<void> check_service(const std::string& service, const SampleType& in, const SampleType& out,
                            const QueueClientOptions& options);
 
+Result<void> check_pattern_subscriber(const TopicFilter& filter, const PatternOptions& options);
 Result<void> check_topic(const std::string& topic);
 Result<void> check_pattern(const std::string& pattern);
 

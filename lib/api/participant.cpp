@@ -6,10 +6,12 @@
 #include "base/guarded.hpp"
 #include "core/discovery/discovery.hpp"
 #include "core/discovery/listing.hpp"
+#include "core/discovery/tracer.hpp"
 #include "core/service/client.hpp"
 #include "core/service/connection.hpp"
 #include "core/service/server.hpp"
 #include "core/topic/event.hpp"
+#include "core/topic/pattern.hpp"
 #include "platform/mapping_guard.hpp"
 #include "registry/matching.hpp"
 
@@ -142,6 +144,15 @@ Result<Endpoint<Connection>> Participant::open_queue_client(
     });
 }
 
+Result<PatternSubscriber> Participant::pattern_subscriber(
+    const TopicFilter& filter, const PatternOptions& options) const noexcept {
+    return guarded([&]() -> Result<PatternSubscriber> {
+        FLOE_TRY(check_pattern_subscriber(filter, options));
+        FLOE_TRY(health());
+        return Access::wrap<PatternSubscriber>(make_pattern(core_, {filter, options}));
+    });
+}
+
 Result<Notifier> Participant::notifier(const Topic& name) const noexcept {
     return guarded([&]() -> Result<Notifier> {
         FLOE_TRY(check_topic(name.name()));
@@ -175,6 +186,14 @@ Result<Listener> Participant::listener(const ThreadOptions& thread) const noexce
 
 Result<Discovery> Participant::discovery(const Topic& pattern) const noexcept {
     return discover(core_, pattern, Watched::endpoints);
+}
+
+Result<Tracer> Participant::tracer(const Topic& pattern) const noexcept {
+    return guarded([&]() -> Result<Tracer> {
+        FLOE_TRY(check_pattern(pattern.name()));
+        FLOE_TRY(health());
+        return Access::wrap<Tracer>(make_tracer(core_, pattern));
+    });
 }
 
 Result<Discovery> Participant::participant_discovery(const Topic& pattern) const noexcept {

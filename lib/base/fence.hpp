@@ -22,6 +22,11 @@ enum class Fence {
     watch,     ///< Discovery: its own entry, then the tables.
     announce,  ///< Whoever opens or closes an entry: its tenancy, then who is to be told.
 
+    child,  ///< Maker of a pattern's child: its tenancy, then the pattern's. Pairs with `announce`.
+
+    tap,      ///< Subscriber: its use of a trace, then the tracer's tenancy.
+    collect,  ///< Collector: the tracer's tenancy, then the use of a trace.
+
     shut_down,  ///< Whoever shuts a participant down: its flag, then the tables.
     made,       ///< Whoever has opened an entry: its tenancy, then that flag.
 

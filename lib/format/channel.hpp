@@ -41,12 +41,14 @@ enum class Trait : u32 {
     never_blocks = 2,      ///< `PublisherOptions::never_block`
     exclusive = 4,         ///< `PublisherOptions::exclusive`
     unordered = 8,         ///< It shares no subscriber with its topic's other channels.
+    timestamps = 16,       ///< `PublisherOptions::timestamps`
+    replays = 32,          ///< `PublisherOptions::replays`
 };
 
 /// "The maker" is the holder of the registry mutex. It writes its fields before the entry opens.
 ///
 ///     0    +------------------------------------------------+
-///          | head                                           |  written at every publish
+///          | head, the publisher's counters                 |  written at every publish
 ///     64   | room                                           |
 ///     128  +------------------------------------------------+
 ///          | tail, level, changes, blocked, the constants   |  read at every take
@@ -56,9 +58,17 @@ enum class Trait : u32 {
 ///     320  | backlinks, rings                               |
 ///     512  +------------------------------------------------+
 struct alignas(granule) ChannelEntry {
+    static constexpr u64 any_chunk_size = ~u64{0};
+
     /// The next sequence number. It never falls, not even for a new tenant. By the publisher, just
     /// after each commit, or by whoever cleans up if it died in between.
     Atomic<u64> head;
+    // The publisher writes the next four, for inspectors.
+    Atomic<u64> refused_loans;  ///< Loans that failed at `max_loans`.
+    /// The head when the publisher last had all its loans out. Dropping a loan clears it.
+    Atomic<u64> all_loaned_at;
+    Atomic<u64> timeouts;      ///< Publishes that gave up waiting for a lossless subscriber.
+    Atomic<u64> held_back_by;  ///< The `Id` of the participant that the last of those waited for.
     /// The publisher sleeps here for room in a lossless queue, and for a subscriber or a server.
     Doorbell room;
 
@@ -66,8 +76,8 @@ struct alignas(granule) ChannelEntry {
     alignas(granule) Atomic<u64> tail;
     /// Which of `rings` is in use. By the publisher, and once that has closed, by a maker.
     Atomic<u32> level;
-    /// Rises when a subscriber was linked, or another channel of the topic has opened or closed. By
-    /// whoever did that.
+    /// Rises when a subscriber was linked or wants something else, or another channel of the topic
+    /// has opened or closed. By whoever did that.
     Atomic<u32> changes;
     /// The publisher sets it while it sleeps for room. A subscriber clears it, and wakes it.
     Atomic<u32> blocked;
@@ -76,6 +86,9 @@ struct alignas(granule) ChannelEntry {
     Atomic<u32> history;     ///< How many samples it keeps for later subscribers. By the maker.
     Atomic<u32> segment;     ///< The index of the segment that its chunks are in. By the maker.
     Atomic<u32> traits;      ///< Bits of `Trait`. By the maker.
+    Atomic<u32> max_loans;   ///< For inspectors. By the maker.
+    /// The size of its samples' chunks: 0 if they need none, or `any_chunk_size`. By the maker.
+    Atomic<u64> chunk_size;
     alignas(64) EndpointRecord endpoint;
 
     /// Bit `i % 64` asks the next publish to wake the subscriber of backlink `i`. Subscribers set
@@ -94,6 +107,10 @@ struct alignas(granule) ChannelEntry {
     }
 };
 FLOE_OFFSET(ChannelEntry, head, 0);
+FLOE_OFFSET(ChannelEntry, refused_loans, 8);
+FLOE_OFFSET(ChannelEntry, all_loaned_at, 16);
+FLOE_OFFSET(ChannelEntry, timeouts, 24);
+FLOE_OFFSET(ChannelEntry, held_back_by, 32);
 FLOE_OFFSET(ChannelEntry, room, 64);
 FLOE_OFFSET(ChannelEntry, tail, 128);
 FLOE_OFFSET(ChannelEntry, level, 136);
@@ -104,6 +121,8 @@ FLOE_OFFSET(ChannelEntry, first, 152);
 FLOE_OFFSET(ChannelEntry, history, 160);
 FLOE_OFFSET(ChannelEntry, segment, 164);
 FLOE_OFFSET(ChannelEntry, traits, 168);
+FLOE_OFFSET(ChannelEntry, max_loans, 172);
+FLOE_OFFSET(ChannelEntry, chunk_size, 176);
 FLOE_OFFSET(ChannelEntry, endpoint, 192);
 FLOE_OFFSET(ChannelEntry, armed, 256);
 FLOE_OFFSET(ChannelEntry, group_bell, 264);

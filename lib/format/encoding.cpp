@@ -111,4 +111,18 @@ std::optional<std::vector<SampleType>> decode_types(std::string_view bytes) {
     return types;
 }
 
+std::string encode_pattern(const Pattern& pattern) {
+    Encoder encoder;
+    transfer_pattern(encoder, pattern);
+    return with_checksum(std::move(encoder));
+}
+
+std::optional<Pattern> decode_pattern(std::string_view bytes) {
+    auto decoder = without_checksum(bytes);
+    if (!decoder) return std::nullopt;
+    Pattern pattern;
+    transfer_pattern(*decoder, pattern);
+    return pattern;
+}
+
 }  // namespace floe::detail

@@ -1,7 +1,7 @@
 #pragma once
 
-// The values that are written once and have no fixed size: a domain's config, credentials and
-// types.
+// The values that are written once and have no fixed size: a domain's config, credentials,
+// types and patterns.
 //
 //     number    8 bytes
 //     text      a number of bytes, and those bytes
@@ -19,6 +19,8 @@
 
 #include "base/numbers.hpp"
 #include "floe/config.hpp"
+#include "floe/options.hpp"
+#include "floe/topic.hpp"
 #include "floe/type.hpp"
 
 namespace floe::detail {
@@ -54,6 +56,12 @@ struct DomainConfig {
     std::vector<Grant> grants;  ///< For each segment.
     /// One for each `PoolRecord`. A pool's number is its place among those of its segment.
     std::vector<PoolEntry> pools;
+};
+
+/// What a pattern's children are to be like.
+struct Pattern {
+    TopicFilter filter;
+    PatternOptions options;
 };
 
 template <class Io, class Value>
@@ -118,6 +126,26 @@ void transfer_types(Io& io, Value& types) {
     });
 }
 
+template <class Io, class Value>
+void transfer_pattern(Io& io, Value& pattern) {
+    auto& options = pattern.options;
+    for (auto* globs : {&pattern.filter.globs, &pattern.filter.within, &pattern.filter.except,
+                        &options.lossless}) {
+        io.list(*globs, [&](auto& glob) { io.text(glob); });
+    }
+    io.number(options.depth);
+    io.number(options.max_bytes);
+    io.number(options.history);
+    io.number(options.max_held);
+    io.number(options.events);
+    io.number(options.ignore_own);
+    io.number(options.timestamps);
+}
+
+/// More than a pattern's four lists of globs can take.
+inline constexpr std::size_t most_pattern_bytes =
+    4 * TopicFilter::max_globs * (Topic::max_length + 8) + 4096;
+
 /// More than an endpoint's two types can take, with their descriptions, schemas and names.
 inline constexpr std::size_t most_types_bytes =
     2 * (2 * Description::max_encoded_size + Encoding::max_schema_size + 4096);
@@ -130,5 +158,7 @@ std::string encode_credentials(const Credentials& credentials);
 std::optional<Credentials> decode_credentials(std::string_view bytes);
 std::string encode_types(const std::vector<SampleType>& types);
 std::optional<std::vector<SampleType>> decode_types(std::string_view bytes);
+std::string encode_pattern(const Pattern& pattern);
+std::optional<Pattern> decode_pattern(std::string_view bytes);
 
 }  // namespace floe::detail

@@ -45,6 +45,8 @@ private:
 ///     | sequence | ticket | time | content | user header |  payload  |
 ///     +----------+--------+------+---------+-------------+-----------+
 ///                                           \__ of a small sample __/
+///
+/// In a channel that `replays`, a slot's last word is 1 + its sample's original time, or 0.
 struct RingSlot {
     Atomic<u64> sequence;  ///< Of its sample, or 0. Storing it commits the sample.
     Atomic<u64> ticket;    ///< Its place among the samples of the topic's other channels.
@@ -93,18 +95,22 @@ inline u32 slot_bytes_for(const SampleType& type) noexcept {
 /// A channel's rings come in levels, and it only ever moves up:
 ///
 ///     0          two slots, for a channel with no history that never had a subscriber
-///     1 to 8     for a depth or history of up to 8, 16, and so on to 1,024
-///     9          just the unread samples of a closed channel
-inline constexpr u32 remnant_level = 9;
+///     1 to 14    for a depth or history of up to 8, 16, and so on to 65,536
+///     15         just the unread samples of a closed channel
+inline constexpr u32 remnant_level = 15;
+
+constexpr u32 ring_depth(u32 level) noexcept {
+    return level == 0 ? 0 : least_ring_depth << (level - 1);
+}
 
 constexpr u32 ring_level_for(u32 depth) noexcept {
     u32 level = depth == 0 ? 0 : 1;
-    while (level + 1 < remnant_level && depth > least_ring_depth << level >> 1) ++level;
+    while (level + 1 < remnant_level && depth > ring_depth(level)) ++level;
     return level;
 }
 
 constexpr u32 ring_length(u32 level) noexcept {
-    return level == 0 ? 2 : (least_ring_depth << (level - 1)) + ring_slack;
+    return level == 0 ? 2 : ring_depth(level) + ring_slack;
 }
 
 }  // namespace floe::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 // A subscription is the entry of whatever receives or waits: a subscriber, a server, a client, a
-// wait set or a discovery.
+// wait set, a discovery, a pattern or a tracer.
 
 #include "format/system.hpp"
 #include "format/topic.hpp"
@@ -105,20 +105,50 @@ private:
     u32 bits_;
 };
 
+/// Names one tenant of the subscription table. 0 names none.
+///
+///     63                    32 31                  0
+///     +-----------------------+---------------------+
+///     |      generation       |  1 + subscription   |
+///     +-----------------------+---------------------+
+class SubscriptionRef {
+public:
+    constexpr explicit SubscriptionRef(u64 bits) noexcept : bits_(bits) {}
+    constexpr SubscriptionRef(u32 index, u32 generation) noexcept
+        : bits_(u64{generation} << 32 | (index + 1)) {}
+
+    constexpr u64 bits() const noexcept { return bits_; }
+    constexpr u32 generation() const noexcept { return static_cast<u32>(bits_ >> 32); }
+    /// Huge if there is none.
+    constexpr u32 index() const noexcept { return static_cast<u32>(bits_) - 1; }
+
+private:
+    u64 bits_;
+};
+
+/// The bits of a subscription's `wishes`.
+enum class Wish : u32 {
+    timestamps = 1,  ///< `SubscriberOptions::timestamps`
+    /// A pattern's child for those publishers that its lossless sibling may not hold back.
+    only_unblockable = 2,
+};
+
 /// "The maker" is the holder of the registry mutex. It writes its fields before the entry opens.
 ///
 ///     0    +------------------------------------------------+
-///          | changes, the constants, pins, links            |  read at every take
+///          | changes, the constants, pins, links, tracer    |  read at every take
 ///     128  +------------------------------------------------+
 ///          | bell                                           |  written by wakers
 ///     192  | route, lost, endpoint                          |
 ///     256  +------------------------------------------------+
 ///          | woken                                          |  only for a wait set
 ///     384  +------------------------------------------------+
+///          | deadline, the counters, the trace's state      |  for inspectors and tracers
+///     512  +------------------------------------------------+
 struct alignas(granule) SubscriptionEntry {
     /// Rises when a link has changed, or a linked channel has closed. By whoever did that.
     Atomic<u32> changes;
-    Atomic<u32> depth;        ///< `Delivery::depth`. By the maker.
+    Atomic<u32> depth;        ///< `Delivery::depth`. By the maker. Its owner may raise it.
     Atomic<u32> lossless;     ///< `Delivery::lossless`. By the maker.
     Atomic<u32> ignores_own;  ///< `SubscriberOptions::ignore_own`. By the maker.
     /// Its participant's encoded `Credentials`, from which follow its rights to any segment, even a
@@ -128,15 +158,36 @@ struct alignas(granule) SubscriptionEntry {
     /// block, and the subscriber writes the words.
     BlockCell pins;
     Atomic<u32> pin_count;  ///< The pins at and above this were never used. By the subscriber.
+    Atomic<u32> wishes;     ///< Bits of `Wish`. By the maker.
     Links links;            ///< One for each channel. By their makers, or its own.
+    /// A `SubscriptionRef`: the pattern that it is a child of. By the maker.
+    Atomic<u64> parent;
+    /// A `SubscriptionRef`: the tracer that last asked for its trace. By that, with the mutex held.
+    Atomic<u64> tracer;
+    BlockCell trace;  ///< A ring of `TraceEvent`. A tracer makes it, and a collection ends it.
 
     alignas(granule) Doorbell bell;  ///< The subscriber sleeps here.
     Atomic<u32> route;  ///< A `Route`: the wait set that is woken too. By the subscriber's process.
-    Atomic<u64> lost;   ///< Samples that it has skipped. By the subscriber, for inspectors.
+    Atomic<u32> accepted;  ///< 1 once the owner of a pattern's child has taken it. By that owner.
+    Atomic<u64> lost;      ///< Samples that it has skipped. By the subscriber, for inspectors.
     EndpointRecord endpoint;
 
     /// One bit for each source. Whoever wakes that sets it, and the wait set clears it.
     alignas(granule) Atomic<u64> woken[wait_set_words];
+
+    alignas(granule) Atomic<u64> deadline;  ///< In nanoseconds, or 0 for none. By the maker.
+    Atomic<u64> missed_deadlines;           ///< By the subscriber.
+    Atomic<u64> refused_takes;              ///< Takes that failed at `max_held`. The same.
+    /// Of a pattern: the publishers for which no child could be made. By their makers.
+    Atomic<u64> unmatched;
+    Atomic<u64>
+        trace_head;  ///< How many events it has begun to write. By the subscriber's threads.
+    /// Above 0 while the subscriber may write to `trace`. By the subscriber's threads.
+    Atomic<u32> trace_users;
+
+    bool has(Wish wish) const noexcept {
+        return (wishes.load(acquire) & static_cast<u32>(wish)) != 0;
+    }
 };
 FLOE_OFFSET(SubscriptionEntry, changes, 0);
 FLOE_OFFSET(SubscriptionEntry, depth, 4);
@@ -145,12 +196,23 @@ FLOE_OFFSET(SubscriptionEntry, ignores_own, 12);
 FLOE_OFFSET(SubscriptionEntry, credentials, 16);
 FLOE_OFFSET(SubscriptionEntry, pins, 24);
 FLOE_OFFSET(SubscriptionEntry, pin_count, 32);
+FLOE_OFFSET(SubscriptionEntry, wishes, 36);
 FLOE_OFFSET(SubscriptionEntry, links, 40);
+FLOE_OFFSET(SubscriptionEntry, parent, 104);
+FLOE_OFFSET(SubscriptionEntry, tracer, 112);
+FLOE_OFFSET(SubscriptionEntry, trace, 120);
 FLOE_OFFSET(SubscriptionEntry, bell, 128);
 FLOE_OFFSET(SubscriptionEntry, route, 192);
+FLOE_OFFSET(SubscriptionEntry, accepted, 196);
 FLOE_OFFSET(SubscriptionEntry, lost, 200);
 FLOE_OFFSET(SubscriptionEntry, endpoint, 208);
 FLOE_OFFSET(SubscriptionEntry, woken, 256);
-FLOE_SIZE(SubscriptionEntry, 384);
+FLOE_OFFSET(SubscriptionEntry, deadline, 384);
+FLOE_OFFSET(SubscriptionEntry, missed_deadlines, 392);
+FLOE_OFFSET(SubscriptionEntry, refused_takes, 400);
+FLOE_OFFSET(SubscriptionEntry, unmatched, 408);
+FLOE_OFFSET(SubscriptionEntry, trace_head, 416);
+FLOE_OFFSET(SubscriptionEntry, trace_users, 424);
+FLOE_SIZE(SubscriptionEntry, 512);
 
 }  // namespace floe::detail

@@ -27,7 +27,7 @@ enum class Phase : u8 {
 /// - generation: rises with each tenant, and when the entry is vacated.
 /// - owner: the slot of the participant whose death closes the entry.
 /// - deaths: bit `n` is set if the generation `n + 1` before this one ended as `dead`.
-/// - adopted: set once another endpoint than its maker has taken the entry over.
+/// - adopted: set once the entry has passed from its maker to a server, or to a pattern.
 class Tenancy {
 public:
     constexpr Tenancy() noexcept : bits_(0) {}

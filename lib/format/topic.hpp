@@ -17,7 +17,13 @@ enum class TopicKind : u32 {
     responses,  ///< A client's subscription, and the server's channel to it.
     wait_set,   ///< A subscription with no name and no links, for its doorbell.
     discovery,  ///< The same, told of every change in the domain.
+    pattern,    ///< The same, whose attributes are a `Pattern`. It is told of each new child.
+    tracer,     ///< The same. While it is open, the subscriptions that name it are traced.
 };
+
+constexpr bool is_topic_or_event(TopicKind kind) noexcept {
+    return kind == TopicKind::samples || kind == TopicKind::events;
+}
 
 /// What tells one topic from another.
 struct Address {

@@ -64,6 +64,7 @@ public:
         move_into(snapshot.topics, topics_);
         move_into(snapshot.events, events_);
         move_into(snapshot.services, services_);
+        snapshot.patterns = std::move(patterns_);
     }
 
 private:
@@ -96,6 +97,11 @@ private:
         info.history = channel->history.load(acquire);
         info.offered = endpoint.is_offered();
         info.published = excess(found.head, channel->first.load(acquire));
+        info.max_loans = channel->max_loans.load(relaxed);
+        info.all_loans_out = channel->all_loaned_at.load(relaxed) == found.head;
+        info.refused_loans = channel->refused_loans.load(relaxed);
+        info.timeouts = channel->timeouts.load(relaxed);
+        info.held_back_by = channel->held_back_by.load(relaxed);
         if (const u32 segment = channel->segment.load(acquire);
             kind == TopicKind::samples && segment < segments_.size()) {
             info.segment = segments_[segment].name();
@@ -121,12 +127,17 @@ private:
         }
         info.delivery = {subscription->lossless.load(acquire) != 0,
                          subscription->depth.load(acquire)};
-        info.lost += subscription->lost.load(relaxed);
+        read_counters(subscription, info);
         for_each_pin(tables_.heap, *subscription.entry, [&](Stamp /*pin*/) { ++info.held; });
         info.refusals = refusals_of(subscription);
         const std::string name = name_of(tables_.heap, endpoint);
+        auto pattern = pattern_of(tables_.heap, endpoint);
         if (!subscription.same_tenant()) return;
 
+        if (pattern) {
+            patterns_.push_back(
+                {info.participant, std::move(pattern->filter), pattern->options.events});
+        }
         if (kind == TopicKind::samples || kind == TopicKind::events) {
             TopicInfo& topic = (kind == TopicKind::samples ? topics_ : events_)[name];
             if (!topic.type) topic.type = info.type;
@@ -138,6 +149,28 @@ private:
             (kind == TopicKind::requests ? service.server.emplace()
                                          : service.clients.emplace_back()) = std::move(info);
         }
+    }
+
+    void read_counters(const Subscription& subscription, SubscriberInfo& info) const {
+        u64 passed = 0;
+        tables_.for_each_link(subscription, [&](const Link& link, u32 /*index*/) {
+            LinkView view;
+            if (!view.read(link)) return;
+            const bool is_attached = view.state.kind() == LinkKind::attached;
+            passed +=
+                view.offered + (is_attached ? excess(link.position(view.state), view.start) : 0);
+        });
+        const u64 skipped = subscription->lost.load(relaxed);
+        info.lost += skipped;
+        info.taken = excess(passed, skipped);
+        info.max_held = subscription->pins.load().bytes() / u32{sizeof(u64)};
+        info.refused_takes = subscription->refused_takes.load(relaxed);
+        if (const auto deadline = static_cast<std::int64_t>(subscription->deadline.load(relaxed));
+            deadline > 0) {
+            info.deadline = std::chrono::nanoseconds(deadline);
+        }
+        info.missed_deadlines = subscription->missed_deadlines.load(relaxed);
+        info.by_pattern = subscription->parent.load(relaxed) != 0;
     }
 
     std::vector<RefusalInfo> refusals_of(const Subscription& subscription) const {
@@ -167,6 +200,7 @@ private:
     std::map<std::string, TopicInfo> topics_;
     std::map<std::string, TopicInfo> events_;
     std::map<std::string, ServiceInfo> services_;
+    std::vector<PatternInfo> patterns_;
 };
 
 }  // namespace

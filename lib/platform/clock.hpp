@@ -32,6 +32,12 @@ inline bool has_passed(Deadline deadline) noexcept {
     return deadline != never && Clock::now() >= deadline;
 }
 
+/// The time as shared memory holds it.
+inline std::uint64_t monotonic_nanoseconds() noexcept {
+    return static_cast<std::uint64_t>(
+        std::chrono::nanoseconds(Clock::now().time_since_epoch()).count());
+}
+
 /// For a message.
 inline std::uint64_t in_milliseconds(std::chrono::nanoseconds length) noexcept {
     return static_cast<std::uint64_t>(length / std::chrono::milliseconds(1));

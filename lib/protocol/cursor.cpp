@@ -22,21 +22,32 @@ bool Cursor::measure(Backlog& backlog) const noexcept {
     const u64 oldest = std::max(tail, delivery_.lossless ? 0 : excess(head, delivery_.depth));
     const u64 next = std::max(position_, oldest);
     // A lossless subscriber starts with up to a whole history, and one batch may come on top.
-    backlog = {next - position_, std::min<u64>(excess(head, next), u64{2} * max_depth)};
+    backlog = {
+        next - position_,
+        std::min<u64>(excess(head, next), u64{max_depth} + std::max(delivery_.depth, max_depth))};
     return true;
+}
+
+void Cursor::fit_depth(const Ring& ring) noexcept {
+    delivery_.depth = std::max(delivery_.depth, std::min(wanted_depth_, ring_depth(ring.level())));
+    depth_offset_ = ring.offset_of(delivery_.depth);
 }
 
 Cursor::Recovery Cursor::catch_up(const Heap& heap, u64& skipped) noexcept {
     const Ring ring(heap, *channel_);
+    const bool is_new_ring = ring && (!ring_ || ring.level() != ring_.level());
+    Cursor moved = *this;
+    if (is_new_ring) {
+        moved.ring_ = ring;
+        moved.fit_depth(ring);
+    }
     Backlog backlog{};
-    if (!measure(backlog)) return Recovery::unlinked;
+    if (!moved.measure(backlog)) return Recovery::unlinked;
     if (!ring) return Recovery::no_ring;
-    const bool is_new_ring = !ring_ || ring.level() != ring_.level();
     if (!is_new_ring && backlog.skipped == 0) return Recovery::in_place;
     if (is_new_ring) {
         ring.touch();
-        ring_ = ring;
-        depth_offset_ = ring.offset_of(delivery_.depth);
+        *this = moved;
     }
     pass(backlog.skipped);
     skipped += backlog.skipped;

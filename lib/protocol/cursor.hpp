@@ -93,6 +93,19 @@ public:
         return was_intact() && fits ? Sight::sample : Sight::stale;
     }
 
+    /// After `read`, in a channel that `replays`. False if the slot was overwritten since.
+    bool read_original_time(u64& value) const noexcept {
+        value = ring_.capacity() != 0 ? ring_.original_time(offset_).load(relaxed) : 0;
+        return was_intact();
+    }
+
+    /// Raises the depth as far as the ring allows, and further as the publisher moves to longer
+    /// ones.
+    void deepen(u32 depth) noexcept {
+        wanted_depth_ = depth;
+        if (ring_) fit_depth(ring_);
+    }
+
     /// Whether a `keep_latest` subscriber has more unread samples than it keeps.
     bool is_overrun() const noexcept {
         if (delivery_.lossless) return false;
@@ -178,6 +191,7 @@ private:
         if (delivery_.lossless && channel_->blocked.load(relaxed) != 0) unblock();
     }
     [[gnu::noinline]] void unblock() const noexcept;
+    void fit_depth(const Ring& ring) noexcept;
 
     Ring ring_;
     u32 offset_ = 0;        ///< Of the slot at `position_`.
@@ -187,6 +201,7 @@ private:
     ChannelEntry* channel_ = nullptr;
     Link* link_ = nullptr;
     Delivery delivery_{};
+    u32 wanted_depth_ = 0;
     LinkState state_;
     u64 armed_bit_ = 0;
 };

@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "format/encoding.hpp"
-
 namespace floe::detail {
 namespace {
 
@@ -46,6 +44,13 @@ std::optional<SampleType> carried_type(const Heap& heap, const EndpointRecord& e
 
 std::optional<SampleType> sent_type(const Heap& heap, const EndpointRecord& endpoint) {
     return load_type(heap, endpoint, 1);
+}
+
+std::optional<Pattern> pattern_of(const Heap& heap, const EndpointRecord& endpoint) {
+    const Block block = endpoint.attributes.load();
+    if (endpoint.topic_kind() != TopicKind::pattern || block.bytes() > most_pattern_bytes)
+        return {};
+    return decode_pattern(load_bytes(heap, block));
 }
 
 }  // namespace floe::detail

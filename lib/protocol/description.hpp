@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "format/encoding.hpp"
 #include "protocol/tables.hpp"
 
 namespace floe::detail {
@@ -28,5 +29,7 @@ inline bool is_at(const Heap& heap, const EndpointRecord& endpoint, const Addres
 std::optional<SampleType> carried_type(const Heap& heap, const EndpointRecord& endpoint);
 /// What a server or client sends in return.
 std::optional<SampleType> sent_type(const Heap& heap, const EndpointRecord& endpoint);
+/// None if it is no pattern, or something has overwritten it.
+std::optional<Pattern> pattern_of(const Heap& heap, const EndpointRecord& endpoint);
 
 }  // namespace floe::detail

@@ -24,6 +24,14 @@ bool any_link(const Tables& tables, const Subscription& subscription, Visit visi
     return false;
 }
 
+/// Makes each of the subscription's publishers look at what it wants of them.
+inline void tell_publishers(const Tables& tables, const Subscription& subscription) noexcept {
+    any_link(tables, subscription, [](Link& /*link*/, LinkState /*state*/, const Channel& channel) {
+        channel->changes.fetch_add(1, release);  // Pairs with `Writer::adapt`.
+        return false;
+    });
+}
+
 /// Whether the link says why its subscriber gets nothing from a channel that can still be asked.
 inline bool is_refusal(LinkState state, const Channel& channel) noexcept {
     return state.kind() != LinkKind::attached && is_about(state, channel);

@@ -51,6 +51,10 @@ public:
     const std::byte& last_byte(u32 offset) const noexcept {
         return slots_[offset + slot_bytes_ - 1];
     }
+    /// For a channel that `replays`, whose slots have a `capacity`.
+    Atomic<u64>& original_time(u32 offset) const noexcept {
+        return at(offset).words()[capacity() / sizeof(u64) - 1];
+    }
     RingSlot& slot_of(u64 sequence) const noexcept { return at(offset_of(sequence)); }
 
     /// Where that sample is, if it is in the ring. It may be overwritten as this reads it.

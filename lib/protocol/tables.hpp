@@ -124,6 +124,10 @@ struct Reader {
     u64 position() const noexcept { return link->position(state); }
 };
 
+inline SubscriptionRef ref_to(const Subscription& subscription) noexcept {
+    return {subscription.index, subscription.tenancy.generation()};
+}
+
 struct Tables {
     Table<ChannelEntry> channels;
     Table<SubscriptionEntry> subscriptions;
@@ -136,6 +140,14 @@ struct Tables {
     }
     u32 link_count(const Subscription& subscription) const noexcept {
         return std::min(subscription->links.count.load(acquire), most_links);
+    }
+
+    /// Whether the tenant that a cell with a `SubscriptionRef` names is still open.
+    bool names_open(const Atomic<u64>& cell) const noexcept {
+        const SubscriptionRef ref(cell.load(acquire));  // Pairs with its store.
+        if (ref.bits() == 0) return false;
+        const Subscription named = subscriptions[ref.index()];
+        return named && named.tenancy.is_open() && named.tenancy.generation() == ref.generation();
     }
 
     /// Calls `visit(link, index)` for each of the subscription's links, vacant ones too.

@@ -85,6 +85,7 @@ inline void tell_siblings(const Tables& tables, const Channel& channel) noexcept
 }
 
 inline constexpr Address discovery_address{TopicKind::discovery, ""};
+inline constexpr Address pattern_address{TopicKind::pattern, ""};
 
 /// Tells the discoveries that `is_wanted` picks to compare the domain with their last look.
 template <class IsWanted>

@@ -41,15 +41,23 @@ Survey Writer::refresh() noexcept {
     return found;
 }
 
-/// Catches up with a new subscriber, or with another channel that has opened or closed.
+/// Catches up with its subscribers' wishes, and with another channel that has opened or closed.
 void Writer::adapt() noexcept {
     changes_ = channel_->changes.load(acquire);  // Pairs with `link_up` and `tell_siblings`.
     for (u32 level = remnant_level - 1; level > ring_.level(); --level) {
         const Ring longer(tables_->heap, *channel_.entry, level);
         if (!longer || longer.capacity() != ring_.capacity()) continue;
+        // A subscriber that has deepened its queue must not wait for what the old ring has lost.
+        raise_tail(channel_, excess(head_, ring_.length() - 1));
         move_ring(*channel_.entry, ring_, longer, head_);
         use(longer);
     }
+    is_timed_ = channel_->has(Trait::timestamps);
+    tables_->for_each_reader(channel_, [this](const Reader& reader) {
+        const Subscription& one = reader.subscription;
+        is_timed_ = is_timed_ || (one.tenancy.is_open() &&
+                                  (one->has(Wish::timestamps) || tables_->names_open(one->tracer)));
+    });
     if (channel_->has(Trait::unordered)) return;
     is_alone_ = true;
     tables_->for_each_open_sibling(channel_,

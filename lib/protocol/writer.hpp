@@ -32,12 +32,21 @@ public:
     /// Whether the last `refresh` found a lossless subscriber.
     bool is_streaming() const noexcept { return is_streaming_; }
 
+    /// Whether it, or as of the last `refresh` a subscriber or a tracer, wants timestamps.
+    bool is_timed() const noexcept { return is_timed_; }
+
     /// Reads every subscriber's cursor. Only pins reach the samples below the survey's `needed`.
     Survey refresh() noexcept;
 
     /// Puts the next commits after all that the topic's other channels have published.
     void draw_ticket() noexcept {
         if (!is_alone_) ticket_ = next_ticket();
+    }
+
+    /// In a channel that `replays`, before each commit.
+    void set_original_time(u64 value) noexcept {
+        begin();
+        ring_.original_time(offset_).store(value, relaxed);
     }
 
     /// Publishes the chunk that `content` names, and whose stamp is that of the sample at the head.
@@ -108,6 +117,7 @@ private:
     u64 ticket_ = 0;
     bool is_alone_ = true;  ///< Whether its topic has no other open channel.
     bool is_streaming_ = false;
+    bool is_timed_ = false;
     u32 history_;
     u32 longest_batch_ = 1;
     Stamp loan_stamp_;

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "protocol/description.hpp"
 #include "protocol/links.hpp"
+#include "protocol/trace.hpp"
 #include "protocol/window.hpp"
 #include "registry/cleanup.hpp"
 
@@ -92,6 +93,7 @@ public:
         add(subscription->endpoint);
         add(subscription->credentials);
         add(subscription->pins);
+        add(subscription->trace);
         for (const BlockCell& page : subscription->links.pages) add(page);
         if (subscription->endpoint.topic_kind() == TopicKind::responses) add(service.awaited);
     }
@@ -188,7 +190,9 @@ void collect(const Registry& registry) {
     roots.add(registry.header().grown_config);
     tables.subscriptions.for_each([&](Subscription one) {
         if (one.tenancy.is_closed()) vacate(registry, one);
-        if (!one.tenancy.is_vacant()) roots.add(one, registry.service_of(one));
+        if (one.tenancy.is_vacant()) return;
+        if (one->trace.load() && !Trace::is_needed(tables, one)) one->trace.store({});
+        roots.add(one, registry.service_of(one));
     });
     tables.channels.for_each([&](Channel one) {
         if (one.tenancy.is_vacant()) return;

@@ -38,6 +38,30 @@ void end_session(const Registry& registry, const Channel& channel, LinkState sta
     }
 }
 
+/// Closes the children that the pattern's owner has not taken, even one that is still being made.
+void close_children(const Registry& registry, const Subscription& pattern) noexcept {
+    registry.tables().subscriptions.for_each([&](Subscription child) {
+        // Its maker may hand it over meanwhile, which changes its tenancy once.
+        for (int attempt = 0; attempt < 2; ++attempt, child.tenancy = child.row->tenancy.load()) {
+            if (!child.tenancy.is_open() || child->parent.load(acquire) != ref_to(pattern).bits() ||
+                child->accepted.load(acquire) != 0 ||
+                child->endpoint.topic_kind() == TopicKind::pattern) {
+                return;
+            }
+            close(registry, child, Phase::closed);
+        }
+    });
+}
+
+/// Tells the subscribers that it has traced, and their publishers, that they can stop.
+void end_tracing(const Tables& tables, const Subscription& tracer) noexcept {
+    tables.subscriptions.for_each([&](const Subscription& one) {
+        if (!one.tenancy.is_open() || one->tracer.load(acquire) != ref_to(tracer).bits()) return;
+        tell_publishers(tables, one);
+        notify(tables, one);
+    });
+}
+
 void wake_peers(const Registry& registry, const Channel& channel) noexcept {
     release_peers(registry, channel);
 }
@@ -54,6 +78,12 @@ void release_peers(const Registry& registry, const Subscription& subscription) n
         wake(channel->room);
         end_session(registry, channel, state);
     });
+    if (subscription->has(Wish::timestamps) || subscription->tracer.load(relaxed) != 0) {
+        tell_publishers(registry.tables(), subscription);
+    }
+    const TopicKind kind = subscription->endpoint.topic_kind();
+    if (kind == TopicKind::pattern) close_children(registry, subscription);
+    if (kind == TopicKind::tracer) end_tracing(registry.tables(), subscription);
 }
 
 // Its only reader has gone and discovery does not list it, so there is nobody to tell.
@@ -132,6 +162,9 @@ void Cleaner::clean_up(u32 slot, Tenancy dead) const noexcept {
     tables.channels.for_each([&](const Channel& one) {
         if (belongs(one.tenancy)) close_written(registry_, one, end_of_life(one.tenancy));
     });
+    // It may have handed a child to a pattern, and died before saying so.
+    tables.subscriptions.for_each_labelled(pattern_address.label(),
+                                           [&](const Subscription& one) { notify(tables, one); });
     cell.move(dead, Phase::dead);
     announce(tables);
 }

@@ -20,7 +20,8 @@ void close_written(const Registry& registry, const Channel& channel, Phase phase
 template <class Entry>
 void set_offered(const Registry& registry, const Occupant<Entry>& endpoint, bool offered) noexcept;
 
-/// The second half of closing a subscription: wakes those who wait for it, and ends its sessions.
+/// The second half of closing a subscription: wakes those who wait for it, and ends its sessions,
+/// its children and its traces.
 void release_peers(const Registry& registry, const Subscription& subscription) noexcept;
 
 /// For a channel of responses whose `Lease` says so.

@@ -82,6 +82,7 @@ struct Description {
     std::vector<SampleType> types;
     std::string_view attributes;
     bool offered;
+    Id participant;
 };
 
 /// The topic's own block, and one with `types` in it, where the peers have them.
@@ -119,7 +120,7 @@ Result<void> describe(const EndpointContext& context, EndpointRecord& endpoint,
 
     // A reader that sees any of these stores also sees that the entry was vacated.
     endpoint.id.store(registry.new_id(), release);
-    endpoint.participant.store(context.registration.id(), release);
+    endpoint.participant.store(description.participant, release);
     endpoint.topic.store(*topic);
     endpoint.types.store(*types);
     endpoint.attributes.store(*attributes);
@@ -134,7 +135,14 @@ void make_empty(List& list) noexcept {
     for (BlockCell& page : list.pages) page.store({});
 }
 
-/// The ring for `depth`, with no block if the channel has one that long.
+/// The bit, if it is `set`.
+template <class Flag>
+u32 bit(bool set, Flag flag) noexcept {
+    return set ? static_cast<u32>(flag) : 0;
+}
+
+}  // namespace
+
 Result<NewRing> allocate_ring(const Registry& registry, const Channel& channel, u32 depth) {
     const u32 level = ring_level_for(std::max(depth, channel->history.load(relaxed)));
     const auto is_there = [](const BlockCell& ring) { return static_cast<bool>(ring.load()); };
@@ -145,15 +153,37 @@ Result<NewRing> allocate_ring(const Registry& registry, const Channel& channel, 
     return NewRing{&channel->rings[level], *block};
 }
 
-}  // namespace
-
 u32 traits_of(const ChannelRequest& request) noexcept {
-    const auto bit = [](bool set, Trait trait) { return set ? static_cast<u32>(trait) : 0; };
     const PublisherOptions& options = request.options;
     return bit(options.allow_lossless_readers, Trait::lossless_readers) |
            bit(options.never_block, Trait::never_blocks) |
            bit(options.exclusive, Trait::exclusive) |
-           bit(request.address.kind == TopicKind::responses, Trait::unordered);
+           bit(request.address.kind == TopicKind::responses, Trait::unordered) |
+           bit(options.timestamps || options.replays, Trait::timestamps) |
+           bit(options.replays, Trait::replays);
+}
+
+Footprint footprint_of(const EndpointContext& context, const ChannelRequest& request) noexcept {
+    const Segment& segment = context.segments[request.segment];
+    const SampleType& type = request.type;
+    const bool replays = request.options.replays;
+    const u32 for_samples = slot_capacity(segment, request.address.kind, type);
+    const u32 pool = segment.choose_pool(Placement(type), type.payload.size);
+    u64 chunk_size = ChannelEntry::any_chunk_size;
+    if (type.has_fixed_size() && for_samples != 0 && !replays) {
+        chunk_size = 0;
+    } else if (type.has_fixed_size() && pool != Segment::no_pool) {
+        chunk_size = segment.geometry(pool).size();
+    }
+    return {request.segment, chunk_size,
+            ring_capacity(for_samples, replays) + u32{sizeof(RingSlot)}, request.options.history,
+            traits_of(request)};
+}
+
+Footprint footprint_of(const Channel& channel) noexcept {
+    return {channel->segment.load(relaxed), channel->chunk_size.load(relaxed),
+            channel->slot_bytes.load(relaxed), channel->history.load(relaxed),
+            channel->traits.load(relaxed)};
 }
 
 Rights rights_of(const Tables& tables, const Subscription& subscription, const Segment& segment) {
@@ -186,14 +216,19 @@ Result<Channel> prepare_channel(const EndpointContext& context, const ChannelReq
     channel->armed.store(0, relaxed);
     channel->blocked.store(0, relaxed);
     channel->room.sleeping.store(Doorbell::awake, relaxed);
-    channel->history.store(options.history, release);
-    channel->segment.store(request.segment, release);
-    channel->traits.store(traits_of(request), release);
+    const Footprint footprint = footprint_of(context, request);
+    channel->history.store(footprint.history, release);
+    channel->segment.store(footprint.segment, release);
+    channel->traits.store(footprint.traits, release);
+    channel->slot_bytes.store(footprint.slot_bytes, release);
+    channel->chunk_size.store(footprint.chunk_size, relaxed);
+    channel->max_loans.store(options.max_loans, relaxed);
+    for (Atomic<u64>* counter : {&channel->refused_loans, &channel->all_loaned_at,
+                                 &channel->timeouts, &channel->held_back_by}) {
+        counter->store(0, relaxed);
+    }
     make_empty(channel->backlinks);
 
-    const u32 capacity =
-        slot_capacity(context.segments[request.segment], request.address.kind, request.type);
-    channel->slot_bytes.store(capacity + u32{sizeof(RingSlot)}, release);
     for (BlockCell& ring : channel->rings) ring.store({});
     channel->level.store(ring_level_for(std::max(depth, options.history)), release);
     const auto allocated = allocate_ring(registry, channel, depth);
@@ -204,7 +239,11 @@ Result<Channel> prepare_channel(const EndpointContext& context, const ChannelReq
     ring.clear();
 
     FLOE_TRY(describe(context, channel->endpoint,
-                      {request.address, {request.type}, options.attributes, options.offered},
+                      {request.address,
+                       {request.type},
+                       options.attributes,
+                       options.offered,
+                       context.registration.id()},
                       peers));
     registry.tables().channels.set_label(channel.index, request.address.label());
     channel.tenancy = channel.tenancy.successor(context.registration.slot());
@@ -229,20 +268,44 @@ Result<Subscription> prepare_subscription(const EndpointContext& context,
     subscription->bell.sleeping.store(Doorbell::awake, relaxed);
     subscription->ignores_own.store(request.options.ignore_own ? 1 : 0, relaxed);
     subscription->route.store(0, relaxed);
-    subscription->lost.store(0, relaxed);
+    for (Atomic<u64>* word :
+         {&subscription->lost, &subscription->missed_deadlines, &subscription->refused_takes,
+          &subscription->unmatched, &subscription->tracer, &subscription->trace_head}) {
+        word->store(0, relaxed);
+    }
+    subscription->trace.store({});
+    subscription->trace_users.store(0, relaxed);
+    const Timeout deadline = request.options.deadline;
+    subscription->deadline.store(
+        deadline != forever ? static_cast<u64>(std::chrono::nanoseconds(deadline).count()) : 0,
+        relaxed);
+    subscription->wishes.store(bit(request.options.timestamps, Wish::timestamps) |
+                                   bit(request.only_unblockable, Wish::only_unblockable),
+                               release);
+    const Subscription& parent = request.parent;
+    subscription->parent.store(parent ? ref_to(parent).bits() : 0, release);
+    subscription->accepted.store(0, release);
 
     const u64 pin_bytes = request.address.name.empty() ? 0 : request.options.max_held * sizeof(u64);
     const auto pins = pin_bytes != 0 ? allocate(registry, pin_bytes) : Block();
     if (!pins) return pins.error();
     subscription->pins.store(*pins);
     const bool has_groups = !registry.domain_config().registry.writers.empty();
-    const auto credentials = allocate_copy(
-        registry,
-        has_groups && pin_bytes != 0 ? encode_credentials(context.segments.credentials()) : "");
+    const bool receives = pin_bytes != 0 || request.address.kind == TopicKind::pattern;
+    const auto credentials =
+        parent ? parent->credentials.load()
+               : allocate_copy(registry, has_groups && receives
+                                             ? encode_credentials(context.segments.credentials())
+                                             : "");
     if (!credentials) return credentials.error();
     subscription->credentials.store(*credentials);
 
-    Description description{request.address, {}, request.options.attributes, request.offered};
+    Description description{
+        request.address,
+        {},
+        request.options.attributes,
+        request.offered,
+        parent ? parent->endpoint.participant.load(relaxed) : context.registration.id()};
     for (const SampleType* type : {request.type, request.sent_type}) {
         if (type != nullptr) description.types.push_back(*type);
     }
@@ -261,8 +324,11 @@ void open_entry(const Tables& /*tables*/, const Subscription& subscription) noex
     subscription.row->tenancy.store(subscription.tenancy);
 }
 
-Result<Subscription> open_doorbell(const EndpointContext& context, TopicKind kind) {
-    auto subscription = prepare_subscription(context, {{kind, ""}}, {});
+Result<Subscription> open_doorbell(const EndpointContext& context, TopicKind kind,
+                                   std::string attributes) {
+    SubscriptionRequest request{{kind, ""}};
+    request.options.attributes = std::move(attributes);
+    auto subscription = prepare_subscription(context, request, {});
     if (subscription) open_entry(context.tables(), *subscription);
     return subscription;
 }
@@ -280,7 +346,7 @@ Error table_full(const Registry& registry, const Address& address, const char* h
                  const char* key, const std::string& cause) {
     return {Errc::limit_reached,
             concat("no room for ",
-                   address.name.empty() ? "a wait set, listener or discovery"
+                   address.name.empty() ? "a wait set, listener, discovery or the like"
                                         : "an endpoint on topic " + quote(address.name),
                    ": ", holder, " '", registry.domain(), "' is at its limit of ", limit, cause,
                    "; close an endpoint, or raise [limits] ", key)};

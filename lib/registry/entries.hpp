@@ -42,6 +42,8 @@ struct SubscriptionRequest {
     const SampleType* sent_type = nullptr;  ///< For a server or a client.
     bool offered = true;
     IfWithdrawn if_withdrawn = IfWithdrawn::nothing;
+    Subscription parent{};          ///< The pattern whose child it is to be, if any.
+    bool only_unblockable = false;  ///< See `Wish`.
 };
 
 /// The entries at an address that are not vacant.
@@ -94,6 +96,22 @@ u32 traits_of(const ChannelRequest& request) noexcept;
 /// How many bytes of a small sample the channel's ring slots hold. 0 if every sample takes a chunk.
 u32 slot_capacity(const Segment& segment, TopicKind kind, const SampleType& type) noexcept;
 
+/// The same with the room for an original time, which lies at the end of a slot.
+constexpr u32 ring_capacity(u32 for_samples, bool replays) noexcept {
+    return !replays ? for_samples : for_samples == 0 ? slot_step : u32{max_copied_size};
+}
+
+/// What a channel's samples take, and how many of them it keeps.
+struct Footprint {
+    u32 segment;
+    u64 chunk_size;  ///< As in a `ChannelEntry`, like the next.
+    u32 slot_bytes;
+    u32 history;
+    u32 traits;
+};
+Footprint footprint_of(const EndpointContext& context, const ChannelRequest& request) noexcept;
+Footprint footprint_of(const Channel& channel) noexcept;
+
 /// Those of the subscriber's participant.
 Rights rights_of(const Tables& tables, const Subscription& subscription, const Segment& segment);
 
@@ -107,8 +125,9 @@ Result<Subscription> prepare_subscription(const EndpointContext& context,
 void open_entry(const Tables& tables, const Channel& channel) noexcept;
 void open_entry(const Tables& tables, const Subscription& subscription) noexcept;
 
-/// A subscription with no topic, for its doorbell: that of a wait set or a discovery.
-Result<Subscription> open_doorbell(const EndpointContext& context, TopicKind kind);
+/// A subscription with no topic: that of a wait set, a discovery, a pattern or a tracer.
+Result<Subscription> open_doorbell(const EndpointContext& context, TopicKind kind,
+                                   std::string attributes = {});
 
 /// A ring that its channel does not have yet. A channel keeps the longest that it is given, so this
 /// is installed only once nothing can fail any more.
@@ -120,6 +139,9 @@ struct NewRing {
         if (cell != nullptr) cell->store(block);
     }
 };
+
+/// The ring for `depth`, with no block if the channel has one that long.
+Result<NewRing> allocate_ring(const Registry& registry, const Channel& channel, u32 depth);
 
 /// Each allocates what `link_up` needs on one side: one more link, or one more backlink and a ring
 /// for `depth`.

@@ -6,6 +6,7 @@
 #include "protocol/wakeups.hpp"
 #include "registry/allocation.hpp"
 #include "registry/backlog.hpp"
+#include "registry/patterns.hpp"
 
 namespace floe::detail {
 namespace {
@@ -46,14 +47,12 @@ private:
 /// How a channel with these `traits` and a subscriber of the same topic get on.
 LinkKind compatibility(TopicKind kind, bool same_type, bool lossless, Rights rights,
                        u32 traits) noexcept {
-    const auto has = [&](Trait trait) { return (traits & static_cast<u32>(trait)) != 0; };
     if (kind == TopicKind::events) return LinkKind::attached;
     if (!same_type) return LinkKind::wrong_type;
     if (rights == Rights::none) return LinkKind::unreadable;
-    if (!lossless) return LinkKind::attached;
-    if (has(Trait::never_blocks)) return LinkKind::never_blocks;
-    const bool may_block = rights == Rights::write || has(Trait::lossless_readers);
-    return may_block ? LinkKind::attached : LinkKind::may_not_block;
+    if (!lossless || may_hold_back(rights, traits)) return LinkKind::attached;
+    const bool never_blocks = (traits & static_cast<u32>(Trait::never_blocks)) != 0;
+    return never_blocks ? LinkKind::never_blocks : LinkKind::may_not_block;
 }
 
 /// Whether the topic's open publishers admit one more.
@@ -83,15 +82,57 @@ Result<void> check_peers(const Registry& registry, const ChannelRequest& request
 }
 
 /// The open subscribers that a new channel is for.
-std::vector<Subscription> audience_of(const EndpointContext& context, const Peers& peers) {
+std::vector<Subscription> audience_of(const EndpointContext& context, const ChannelRequest& request,
+                                      const Peers& peers) {
+    const Tables& tables = context.tables();
     std::vector<Subscription> audience;
     for (const Subscription& one : peers.subscriptions) {
         const bool is_own = one.tenancy.owner() == context.registration.slot();
-        if (one.tenancy.is_open() && !(is_own && one->ignores_own.load(relaxed) != 0)) {
-            audience.push_back(one);
+        if (!one.tenancy.is_open() || (is_own && one->ignores_own.load(relaxed) != 0)) continue;
+        if (tables.names_open(one->parent) &&
+            !is_for(one, may_hold_back(rights_of(tables, one, context.segments[request.segment]),
+                                       traits_of(request)))) {
+            continue;
         }
+        audience.push_back(one);
     }
     return audience;
+}
+
+/// An open channel, and how a new subscriber gets on with it.
+struct Partner {
+    Channel channel;
+    LinkKind kind;
+};
+
+/// Fails at a channel that refuses the subscriber, unless that is a pattern's child.
+Result<std::vector<Partner>> partners_of(const EndpointContext& context,
+                                         const SubscriptionRequest& request, const Peers& peers) {
+    const Subscription& parent = request.parent;
+    const u32 owner = parent ? parent.tenancy.owner() : context.registration.slot();
+    const bool lossless = request.delivery.lossless;
+    std::vector<Partner> partners;
+    TypeMatcher types(context.tables().heap, request.type);
+    for (const Channel& channel : peers.channels) {
+        const bool is_own = channel.tenancy.owner() == owner;
+        if (!channel.tenancy.is_open() || (is_own && request.options.ignore_own)) continue;
+        const u32 index = channel->segment.load(relaxed);
+        if (index >= context.segments.size()) return context.registry().corruption("a channel");
+        const Segment& segment = context.segments[index];
+        const Rights rights =
+            parent ? rights_of(context.tables(), parent, segment) : segment.rights();
+        const u32 traits = channel->traits.load(relaxed);
+        if (parent && !is_for(lossless, request.only_unblockable, may_hold_back(rights, traits))) {
+            continue;
+        }
+        const LinkKind kind = compatibility(request.address.kind, types.matches(channel->endpoint),
+                                            lossless, rights, traits);
+        if (kind != LinkKind::attached && !parent) {
+            return refusal(context, request.address.name, request.type, channel, kind);
+        }
+        partners.push_back({channel, kind});
+    }
+    return partners;
 }
 
 }  // namespace
@@ -103,8 +144,11 @@ Result<Channel> open_channel(const EndpointContext& context, const ChannelReques
     check_owners(context, peers.channels);
     FLOE_TRY(check_peers(registry, request, peers.channels));
     shrink_closed(registry, peers.channels);
+    if (make_children_for(context, request)) {
+        peers.subscriptions = entries_at(tables, tables.subscriptions, request.address);
+    }
 
-    const std::vector<Subscription> audience = audience_of(context, peers);
+    const std::vector<Subscription> audience = audience_of(context, request, peers);
     const u32 traits = traits_of(request);
     std::vector<LinkKind> kinds;
     u32 depth = 0;
@@ -145,27 +189,14 @@ Result<Subscription> open_subscription(const EndpointContext& context,
     const Delivery delivery = request.delivery;
     Peers peers(tables, request.address);
     check_owners(context, peers.channels);
-    std::vector<Channel> channels;
-    TypeMatcher types(tables.heap, request.type);
-    for (const Channel& channel : peers.channels) {
-        const bool is_own = channel.tenancy.owner() == context.registration.slot();
-        if (!channel.tenancy.is_open() || (is_own && request.options.ignore_own)) continue;
-        const u32 segment = channel->segment.load(relaxed);
-        if (segment >= context.segments.size()) return registry.corruption("a channel");
-        const bool same_type = types.matches(channel->endpoint);
-        const LinkKind kind =
-            compatibility(request.address.kind, same_type, delivery.lossless,
-                          context.segments[segment].rights(), channel->traits.load(relaxed));
-        if (kind != LinkKind::attached) {
-            return refusal(context, request.address.name, request.type, channel, kind);
-        }
-        channels.push_back(channel);
-    }
+    const auto partners = partners_of(context, request, peers);
+    if (!partners) return partners.error();
     auto subscription = prepare_subscription(context, request, peers);
     if (!subscription) return subscription;
-    FLOE_TRY(reserve(registry, (*subscription)->links, static_cast<u32>(channels.size())));
+    FLOE_TRY(reserve(registry, (*subscription)->links, static_cast<u32>(partners->size())));
     std::vector<NewRing> rings;
-    for (const Channel& channel : channels) {
+    for (const auto& [channel, kind] : *partners) {
+        if (kind != LinkKind::attached) continue;
         const auto ring = make_room_for_reader(registry, channel, delivery.depth);
         if (!ring) return ring.error();
         rings.push_back(*ring);
@@ -173,15 +204,16 @@ Result<Subscription> open_subscription(const EndpointContext& context,
 
     for (const NewRing& ring : rings) ring.install();
     open_entry(tables, *subscription);
+    if (request.parent) FLOE_TRY(check_parent(registry, *subscription));
     const u32 wanted = request.options.history;
     const u32 history = delivery.lossless ? wanted : std::min(wanted, delivery.depth);
-    for (const Channel& channel : channels) {
-        if (!link_up(tables, channel, *subscription, LinkKind::attached, history,
-                     request.if_withdrawn)) {
+    for (const auto& [channel, kind] : *partners) {
+        if (!link_up(tables, channel, *subscription, kind, history, request.if_withdrawn)) {
             close(registry, *subscription, Phase::closed);
             return registry.corruption("a channel's links");
         }
     }
+    if (request.parent) hand_over(tables, *subscription, request.parent);
     announce(tables);
     return subscription;
 }

@@ -157,18 +157,22 @@ struct RingMove : Play {
 struct Succession : Play {
     World world{1};
     Atomic<u32> has_published;
+    std::optional<Sender> senders[2];
 
     Succession() {
         world.share_one_topic();
         world.link(0, 0, lossless(2));
         world.link(0, 1, lossless(2));
+        // Beforehand, so that both publishes are short enough to fit into one look.
+        for (u32 channel = 0; channel < 2; ++channel)
+            senders[channel].emplace(world, channel).refresh();
     }
     void act(unsigned role) override {
         if (role == 0) {
-            Sender(world, 0).send_small(1);
+            senders[0]->send_small(1);
             has_published.store(1, release);
         }
-        if (role == 1 && has_published.load(acquire) != 0) Sender(world, 1).send_small(1);
+        if (role == 1 && has_published.load(acquire) != 0) senders[1]->send_small(1);
         if (role != 2) return;
         Receiver feeds[] = {{world, 0, lossless(2), 0}, {world, 0, lossless(2), 1}};
         Merge merge(Merge::Rule::oldest_first);

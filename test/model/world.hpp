@@ -129,6 +129,8 @@ public:
           writer_(*Writer::open(world.tables, world.tables.channels[channel], World::small_bytes)),
           cache_(world.tables, world.pool, Stamp::tended(channel, 1)) {}
 
+    void refresh() { writer_.refresh(); }
+
     /// Publishes up to `samples`, fewer if it is held back or finds no chunk.
     void send(int samples, bool may_evict = false) {
         for (; samples > 0; --samples) {

@@ -36,11 +36,12 @@ struct RawSample {
     const std::byte* header;
     std::size_t size;  ///< Of the payload, in bytes.
     std::uint32_t header_size;
-    std::uint32_t pin;
+    std::uint32_t pin;  ///< What `give_back` takes.
     std::uint64_t sequence;
     Id origin;
     Id publisher;
-    std::int64_t time;  ///< In nanoseconds, or 0.
+    std::int64_t time;       ///< In nanoseconds, or 0.
+    std::uint64_t original;  ///< 1 + its original time in nanoseconds, or 0.
 };
 
 /// Samples of one fixed-size type that are written, or read, together.
@@ -72,6 +73,8 @@ using Failure = const Error*;
 
 FLOE_API Failure loan(PublisherCore& core, std::size_t count, RawLoan& out) noexcept;
 FLOE_API Failure publish(PublisherCore& core, const RawLoan& loan) noexcept;
+FLOE_API Failure republish(PublisherCore& core, const RawLoan& loan,
+                           std::int64_t original_time) noexcept;
 /// One call of the user's may take several batches. `is_first` is true for the first of those.
 FLOE_API Failure begin_batch(PublisherCore& core, std::size_t most, bool is_first,
                              RawBatch<std::byte>& out) noexcept;

@@ -1,7 +1,5 @@
 #include "core/discovery/listing.hpp"
 
-#include <fnmatch.h>
-
 namespace floe {
 namespace detail {
 namespace {
@@ -100,10 +98,6 @@ std::vector<ParticipantInfo> list_participants(ParticipantCore& observer, const 
 }
 
 }  // namespace detail
-
-bool matches(const Topic& pattern, const std::string& topic) noexcept {
-    return fnmatch(pattern.name().c_str(), topic.c_str(), 0) == 0;
-}
 
 const char* to_string(Role role) noexcept {
     switch (role) {

@@ -26,9 +26,13 @@ void for_each_participant(const Registry& registry, Visit visit) {
 inline bool is_listed(const ParticipantSlot& slot) noexcept {
     return !slot.tenancy.is_closed();
 }
-template <class Entry>
-bool is_listed(const Occupant<Entry>& entry) noexcept {
-    return entry.tenancy.is_open() && entry->endpoint.is_offered();
+inline bool is_listed(const Channel& channel) noexcept {
+    return channel.tenancy.is_open() && channel->endpoint.is_offered();
+}
+/// A pattern's child counts once it has been handed over.
+inline bool is_listed(const Subscription& one) noexcept {
+    return one.tenancy.is_open() && one->endpoint.is_offered() &&
+           (one->parent.load(acquire) == 0 || one.tenancy.is_adopted());
 }
 
 /// A listed entry, if its name matches and it has kept its tenant meanwhile.

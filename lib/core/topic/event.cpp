@@ -34,7 +34,8 @@ public:
         std::byte word[sizeof(u64)] = {};
         std::memcpy(word, &id, sizeof id);
         writer_->draw_ticket();
-        writer_->commit(word, sizeof id, sizeof id, 0);
+        writer_->commit(word, sizeof id, sizeof id,
+                        writer_->is_timed() ? monotonic_nanoseconds() : 0);
         writer_->wake();
     }
 

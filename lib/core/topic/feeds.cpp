@@ -7,10 +7,20 @@
 
 namespace floe::detail {
 
-Feeds::Feeds(ParticipantCore& participant, const std::string& topic, const SampleType* type,
-             Delivery delivery, Merge::Rule rule)
-    : merge_(rule), participant_(participant), topic_(topic), delivery_(delivery) {
-    if (type != nullptr) type_ = *type;
+Feeds::Feeds(ParticipantCore& participant, const SubscriptionRequest& request, Merge::Rule rule)
+    : merge_(rule),
+      participant_(participant),
+      topic_(request.address.name),
+      delivery_(request.delivery),
+      depth_(request.delivery.depth),
+      wants_timestamps_(request.options.timestamps),
+      tap_(is_topic_or_event(request.address.kind) ? request.options.max_held : 0) {
+    if (request.type != nullptr) type_ = *request.type;
+}
+
+void Feeds::deepen(u32 depth) noexcept {
+    depth_ = depth;
+    for (Feed* feed : active_) feed->cursor.deepen(depth);
 }
 
 void Feeds::attach(const Subscription& subscription) noexcept {
@@ -41,6 +51,7 @@ void Feeds::reread() noexcept {
         --changes_;  // So that the next call tries again.
     }
 
+    tap_.follow(tables, subscription_);
     active_.clear();
     problems_ = heap_failure_.has_value();
     for (const auto& feed : by_link_) {
@@ -101,6 +112,8 @@ void Feeds::describe(Feed& feed) {
     feed.first = channel.first.load(acquire);
     feed.publisher = channel.endpoint.id.load(acquire);
     feed.origin = channel.endpoint.participant.load(acquire);
+    feed.time_mask = wants_timestamps_ || channel.has(Trait::timestamps) ? ~u64{0} : 0;
+    feed.replays = channel.has(Trait::replays);
     feed.readable = true;
     // It spares later takes their page faults. A failure shows at the take that it concerns.
     static_cast<void>(feed.segment->prepare());
@@ -113,6 +126,7 @@ bool Feeds::start(Feed& feed, Link& link, u64& skipped) {
     feed.small_offset = can_be_small ? static_cast<u32>(small_payload_offset(feed.type)) : 0;
     feed.cursor = Cursor(feed.channel, link, feed.link, delivery_,
                          can_be_small ? feed.small_offset : most_slot_bytes);
+    feed.cursor.deepen(depth_);
     const Cursor::Recovery recovery = feed.cursor.catch_up(participant_.tables().heap, skipped);
     if (recovery == Cursor::Recovery::no_ring) {
         feed.readable = false;
@@ -135,7 +149,8 @@ void Feeds::forget_drained() noexcept {
     }
     const auto is_drained = [](const Feed* feed) { return feed->drained; };
     active_.erase(std::remove_if(active_.begin(), active_.end(), is_drained), active_.end());
-    const bool has_sole = active_.size() == 1 && !active_[0]->closed && !problems_;
+    const bool has_sole = active_.size() == 1 && !active_[0]->closed && !active_[0]->replays &&
+                          !problems_ && !tap_.is_on();
     sole_ = has_sole && merge_.rule() == Merge::Rule::oldest_first ? active_[0] : nullptr;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/participant/participant_core.hpp"
+#include "core/topic/tap.hpp"
 #include "pool/pool_view.hpp"
 #include "protocol/order.hpp"
 
@@ -19,7 +20,8 @@ struct Feed {
     u64 first = 0;         ///< The channel's first sequence number.
     Id publisher = 0;
     Id origin = 0;
-    PoolView view;  ///< Of the last chunk.
+    u64 time_mask = 0;  ///< 0 if its samples have times only because somebody else asks for them.
+    PoolView view;      ///< Of the last chunk.
 
     u64 least_size = 0;  ///< Of a payload with parts.
     Placement placement;
@@ -31,6 +33,7 @@ struct Feed {
     bool closed = false;
     bool drained = false;  ///< It is closed, and has nothing left.
     bool withdrawn = false;
+    bool replays = false;
     std::optional<Error> problem;  ///< Why it gives nothing.
     bool reported = false;
 
@@ -50,8 +53,7 @@ struct Feed {
 /// A subscriber's copy of its links.
 class Feeds {
 public:
-    Feeds(ParticipantCore& participant, const std::string& topic, const SampleType* type,
-          Delivery delivery, Merge::Rule rule);
+    Feeds(ParticipantCore& participant, const SubscriptionRequest& request, Merge::Rule rule);
 
     void attach(const Subscription& subscription) noexcept;
 
@@ -67,8 +69,13 @@ public:
 
     /// Those that may have samples, oldest publisher first.
     const std::vector<Feed*>& active() const noexcept { return active_; }
-    /// The only one, if it is open and nothing is to be reported.
+    /// The only one, if it is open and there is nothing to report, trace or replay.
     Feed* sole() const noexcept { return sole_; }
+    Tap& tap() noexcept { return tap_; }
+
+    Delivery delivery() const noexcept { return {delivery_.lossless, depth_}; }
+    /// Once each open channel has been given a ring for that depth.
+    void deepen(u32 depth) noexcept;
 
     /// Finds the feed whose sample is the next to take, or null if none has any. False if that is
     /// not certain yet: then call it again, with `is_first_look` false.
@@ -114,7 +121,10 @@ private:
     ParticipantCore& participant_;
     std::string topic_;
     std::optional<SampleType> type_;
-    Delivery delivery_;
+    Delivery delivery_;  ///< As it was made, which any channel's ring is enough for.
+    u32 depth_;
+    bool wants_timestamps_;
+    Tap tap_;
     std::optional<Error> heap_failure_;
 };
 

@@ -4,20 +4,12 @@
 
 namespace floe::detail {
 
-inline u64 PublisherCore::time() const noexcept {
-    if (!timestamps_) return 0;
-    return static_cast<u64>(std::chrono::nanoseconds(Clock::now().time_since_epoch()).count());
+u64 PublisherCore::stamp() noexcept {
+    if (replays_) writer_->set_original_time(original_);
+    return monotonic_nanoseconds();
 }
 
-[[gnu::always_inline]] inline Failure PublisherCore::loan(std::size_t count,
-                                                          RawLoan& out) noexcept {
-    if (fork_guard_.inherited()) return &inherited_handle();
-    if (count != count_) {
-        if (const Failure failure = prepare(count)) return failure;
-    }
-    if (loans_ == max_loans_) {
-        if (const Failure failure = make_room_for_loan()) return failure;
-    }
+[[gnu::always_inline]] inline Failure PublisherCore::lend(RawLoan& out) noexcept {
     if (cache_ != nullptr) return loan_chunk(out);
 
     const u32 buffer = free_buffers_[--free_buffer_count_];
@@ -26,6 +18,15 @@ inline u64 PublisherCore::time() const noexcept {
     ++loans_;
     handles_.issued();
     return nullptr;
+}
+
+[[gnu::always_inline]] inline Failure PublisherCore::loan(std::size_t count,
+                                                          RawLoan& out) noexcept {
+    if (fork_guard_.inherited()) return &inherited_handle();
+    if (count != count_) {
+        if (const Failure failure = prepare(count)) return failure;
+    }
+    return loans_ + 1 < max_loans_ ? lend(out) : loan_near_limit(out);
 }
 
 [[gnu::always_inline]] inline Failure PublisherCore::publish(const RawLoan& loan) noexcept {
@@ -139,14 +140,34 @@ Failure PublisherCore::check_size(u64 bytes) noexcept {
          slice_ ? "a multiple of" : "exactly"});
 }
 
-Failure PublisherCore::make_room_for_loan() noexcept {
-    collect_dropped();
-    if (loans_ != max_loans_) return nullptr;
-    return fail({Errc::limit_reached,
-                 "the publisher of topic '{s}' has all its {0} loans out; publish or drop one, or "
-                 "raise max_loans in its options (up to {1})",
-                 topic_,
-                 {max_loans_, max_handles}});
+/// For what may be its last loan, or one too many. Inspectors are told of both.
+Failure PublisherCore::loan_near_limit(RawLoan& out) noexcept {
+    if (!dropped_.empty()) collect_dropped();
+    if (loans_ == max_loans_) {
+        channel()->refused_loans.fetch_add(1, relaxed);
+        return fail(
+            {Errc::limit_reached,
+             "the publisher of topic '{s}' has all its {0} loans out; publish or drop one, or "
+             "raise max_loans in its options (up to {1})",
+             topic_,
+             {max_loans_, max_handles}});
+    }
+    const Failure failure = lend(out);
+    if (loans_ == max_loans_) channel()->all_loaned_at.store(writer_->head(), relaxed);
+    return failure;
+}
+
+Failure PublisherCore::republish(const RawLoan& loan, std::int64_t original_time) noexcept {
+    if (!replays_) {
+        return fail({Errc::invalid_argument,
+                     "the publisher of topic '{s}' has no room for original times; set replays in "
+                     "its options",
+                     topic_});
+    }
+    original_ = static_cast<u64>(original_time) + 1;
+    const Failure failure = detail::publish(*this, loan);
+    original_ = 0;
+    return failure;
 }
 
 Failure PublisherCore::claim_slowly(u32& index) noexcept {
@@ -193,6 +214,7 @@ void PublisherCore::give_back(u32 place) noexcept {
         supply_.cache(chunk.pool())->pool().header(chunk.index()).drop();
     }
     dropped_.bounded_push(place);
+    if (channel()->all_loaned_at.load(relaxed) != 0) channel()->all_loaned_at.store(0, relaxed);
     if (on_drop_ != nullptr) on_drop_(participant_->registry(), channel());
     if (handles_.returned()) {
         close_safely([](void* last) { delete static_cast<PublisherCore*>(last); }, this);
@@ -266,6 +288,10 @@ Failure loan(PublisherCore& core, std::size_t count, RawLoan& out) noexcept {
 
 Failure publish(PublisherCore& core, const RawLoan& loan) noexcept {
     return core.publish(loan);
+}
+
+Failure republish(PublisherCore& core, const RawLoan& loan, std::int64_t original_time) noexcept {
+    return core.republish(loan, original_time);
 }
 
 Failure begin_batch(PublisherCore& core, std::size_t most, bool is_first,

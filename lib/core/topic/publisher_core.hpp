@@ -30,6 +30,7 @@ public:
 
     Failure loan(std::size_t count, RawLoan& out) noexcept;
     Failure publish(const RawLoan& loan) noexcept;
+    Failure republish(const RawLoan& loan, std::int64_t original_time) noexcept;
     /// Whether `publish` is sure not to wait.
     bool has_room() const noexcept { return writer_->has_room() && offered_; }
     /// Waits as `publish` would, but for no longer than `patience`. It also succeeds, with no room,
@@ -58,13 +59,16 @@ private:
     [[gnu::cold]] ~PublisherCore();
 
     static bool is_buffer(u32 place) noexcept { return place < max_handles; }
-    u64 time() const noexcept;
+    /// For the sample at the head, just before its commit.
+    u64 time() noexcept { return writer_->is_timed() ? stamp() : 0; }
+    [[gnu::noinline]] u64 stamp() noexcept;
 
     [[gnu::cold, gnu::noinline]] Failure fail(const Error& error) noexcept {
         return &error_.emplace(error);
     }
     [[gnu::noinline]] Failure prepare(std::size_t count) noexcept;
-    [[gnu::noinline]] Failure make_room_for_loan() noexcept;
+    [[gnu::noinline]] Failure loan_near_limit(RawLoan& out) noexcept;
+    Failure lend(RawLoan& out) noexcept;
     Failure claim(u32& index, std::byte*& extent) noexcept;
     [[gnu::noinline]] Failure claim_slowly(u32& index) noexcept;
     [[gnu::cold, gnu::noinline]] Failure map(u32 index, std::byte*& extent) noexcept;
@@ -94,11 +98,12 @@ private:
     bool slice_;
     bool variable_;
     bool untyped_;  ///< Whether loans are counted in bytes, as those with parts always are.
-    bool timestamps_;
+    bool replays_;
     bool offered_;
     HandleCount handles_;
 
-    u32 slot_capacity_;  ///< 0 if every sample takes a chunk.
+    u32 ring_capacity_;
+    u32 slot_capacity_;  ///< What a sample may take of that. 0 if every sample takes a chunk.
     u64 small_offset_;   ///< From a small sample's user header to its payload.
     SmallBuffers buffers_;
     u32 free_buffer_count_ = 0;
@@ -112,6 +117,7 @@ private:
     OnDrop on_drop_ = nullptr;
     std::chrono::nanoseconds max_block_;
     Id id_ = 0;
+    u64 original_ = 0;  ///< As a slot has it, during `republish`.
     Error::Subject topic_;
     std::optional<Error> error_;
     std::array<u32, RawBatch<std::byte>::capacity> batch_{};  ///< Its chunks.

@@ -30,9 +30,11 @@ PublisherCore::PublisherCore(const std::shared_ptr<ParticipantCore>& participant
       slice_(type.slice),
       variable_(type.variable),
       untyped_(untyped || type.variable),
-      timestamps_(options.timestamps),
+      replays_(options.replays),
       offered_(options.offered),
-      slot_capacity_(slot_capacity(participant->segments()[segment], address.kind, type)),
+      ring_capacity_(ring_capacity(
+          slot_capacity(participant->segments()[segment], address.kind, type), replays_)),
+      slot_capacity_(ring_capacity_ - (replays_ ? slot_step : 0)),
       small_offset_(small_payload_offset(type)),
       buffers_(slot_capacity_ != 0 ? max_loans_ : 0, true),
       free_buffer_count_(max_loans_),
@@ -46,7 +48,7 @@ PublisherCore::PublisherCore(const std::shared_ptr<ParticipantCore>& participant
 }
 
 Result<void> PublisherCore::bind(const Channel& channel, OnDrop on_drop) {
-    writer_ = Writer::open(participant_->tables(), channel, slot_capacity_);
+    writer_ = Writer::open(participant_->tables(), channel, ring_capacity_);
     if (!writer_) {
         detail::close(participant_->registry(), channel, Phase::closed);
         return participant_->registry().corruption("a channel");

@@ -80,6 +80,11 @@ Failure PublisherCore::outwait_slowest(Deadline deadline,
         if (const bool late = has_passed(deadline); late || participant_->is_shut_down()) {
             channel.blocked.store(0, relaxed);
             if (!late) return &shut_down_error();
+            if (found.slowest) {
+                channel.held_back_by.store(found.slowest->endpoint.participant.load(relaxed),
+                                           relaxed);
+            }
+            channel.timeouts.fetch_add(1, relaxed);
             return fail(held_back(participant_->registry(), topic_, found.slowest, max_block_));
         }
         wait(channel.room, seen, std::min(deadline, deadline_after(nap)));

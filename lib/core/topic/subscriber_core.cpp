@@ -61,7 +61,8 @@ namespace floe::detail {
     out.sequence = feed.cursor.position() - feed.first;
     out.origin = feed.origin;
     out.publisher = feed.publisher;
-    out.time = static_cast<std::int64_t>(slot.time);
+    out.time = static_cast<std::int64_t>(slot.time & feed.time_mask);
+    out.original = 0;
     handles_.issued();
     last_feed_ = &feed;
     return true;
@@ -69,10 +70,16 @@ namespace floe::detail {
 
 inline void SubscriberCore::give_back(u32 pin) noexcept {
     if (fork_guard_.inherited()) return;
+    if (pin >= Tap::traced_bit) return give_back_traced(pin - Tap::traced_bit);
     pins_[pin].store(0, release);  // Pairs with `for_each_pin` and `find_pin`.
     if (handles_.returned([this] { wake_own_waiter(); })) {
         close_safely([](void* last) { delete static_cast<SubscriberCore*>(last); }, this);
     }
+}
+
+void SubscriberCore::give_back_traced(u32 pin) noexcept {
+    feeds_.tap().released(pin);
+    give_back(pin);
 }
 
 void SubscriberCore::wake_own_waiter() noexcept {
@@ -124,7 +131,9 @@ SubscriberCore::Outcome SubscriberCore::take_from(Feed& feed, Purpose purpose,
     SlotView slot;
     const Cursor::Sight sight = read(feed, slot);
     if (sight == Cursor::Sight::nothing) return Outcome::again;
-    if (sight == Cursor::Sight::sample) {
+    u64 original = 0;
+    if (sight == Cursor::Sight::sample &&
+        (!feed.replays || feed.cursor.read_original_time(original))) {
         const ChunkRef chunk = slot.content.chunk();
         u64 size = feed.size_of(slot.content);
         std::byte* extent = feed.view.find(chunk);
@@ -137,6 +146,8 @@ SubscriberCore::Outcome SubscriberCore::take_from(Feed& feed, Purpose purpose,
         }
         if (hand_out(feed, slot, extent, size, out)) {
             last_ticket_ = slot.ticket;
+            out.original = original;
+            if (feeds_.tap().is_on()) feeds_.tap().taken(out, slot.time);
             return Outcome::taken;
         }
     }
@@ -160,6 +171,8 @@ Failure SubscriberCore::begin_batch(std::size_t most, bool is_first,
     const Feed& feed = *last_feed_;
     out.samples[0] = {first.header, first.payload};
     out.count = 1;
+    batch_pin_ = first.pin;
+    if (feeds_.tap().is_on()) return nullptr;  // So that each sample is traced.
 
     const u64 alignment = std::max<u64>(feed.placement.alignment(), sizeof(u64));
     const u64 stride = align_up(feed.small_offset + feed.fixed_size, alignment);
@@ -190,7 +203,7 @@ Failure SubscriberCore::begin_batch(std::size_t most, bool is_first,
 
 void SubscriberCore::end_batch(std::size_t used) noexcept {
     if (used != 0 && !fork_guard_.inherited()) last_feed_->cursor.pass(used);
-    give_back(pin_);
+    give_back(batch_pin_);
 }
 
 /// Makes the feed's view know the chunk, and maps its extent. False if that has failed the take.

@@ -7,7 +7,7 @@
 #include "core/topic/handle_count.hpp"
 #include "core/topic/small_buffers.hpp"
 #include "core/wait/wait_set_core.hpp"
-#include "floe/detail/core.hpp"
+#include "floe/untyped.hpp"
 
 namespace floe::detail {
 
@@ -23,6 +23,10 @@ public:
     [[gnu::cold]] static Result<Endpoint<SubscriberCore>> open(
         const std::shared_ptr<ParticipantCore>& participant, const SubscriptionRequest& request,
         const Opener& opener, Merge::Rule rule = Merge::Rule::oldest_first);
+    /// For a pattern's child, whose entry exists. The request says what that is like.
+    [[gnu::cold]] static Result<Endpoint<SubscriberCore>> accept(
+        const std::shared_ptr<ParticipantCore>& participant, const SubscriptionRequest& request,
+        const Subscription& child);
 
     Failure take(RawSample& out) noexcept;
     Failure take(Timeout timeout, RawSample& out) noexcept;
@@ -39,6 +43,11 @@ public:
     const SampleType& last_type() const noexcept {
         return last_feed_ != nullptr ? last_feed_->type : no_type_;
     }
+    Sender last_sender() const;
+    Delivery delivery() const noexcept { return feeds_.delivery(); }
+    Result<void> deepen(u32 depth);
+    /// Ends its subscription if that has no open channel and nothing unread. `close` must follow.
+    bool retire();
     /// For a server or a client.
     void set_offered(bool offered) noexcept;
     bool is_offered() const noexcept { return is_offered_; }
@@ -73,6 +82,7 @@ private:
     [[gnu::cold]] SubscriberCore(const std::shared_ptr<ParticipantCore>& participant,
                                  const SubscriptionRequest& request, Merge::Rule rule);
     [[gnu::cold]] ~SubscriberCore() override;
+    [[gnu::cold]] Result<void> bind(const Subscription& subscription);
 
     [[gnu::cold, gnu::noinline]] Failure fail(const Error& error) noexcept {
         return &error_.emplace(error);
@@ -88,6 +98,7 @@ private:
     [[gnu::cold]] Outcome reject(Feed& feed, Purpose purpose) noexcept;
     [[gnu::cold]] void lose(Feed& feed, const Error& why, Purpose purpose) noexcept;
     [[gnu::cold, gnu::noinline]] void wake_own_waiter() noexcept;
+    [[gnu::noinline]] void give_back_traced(u32 pin) noexcept;
 
     // In subscriber_waits.cpp.
     Failure found_nothing(Purpose purpose) noexcept;
@@ -105,6 +116,7 @@ private:
     Atomic<u64>* pins_ = nullptr;
     u32 pin_ = 0;  ///< The last one used, and so the likeliest to be free.
     u32 pins_used_ = 0;
+    u32 batch_pin_ = 0;  ///< As the first sample of the running batch has it.
     u32 max_held_;
     bool has_deadline_;
     bool is_offered_;

@@ -1,5 +1,6 @@
 // Making a subscriber, asking it about its queue, and closing it.
 
+#include "base/guarded.hpp"
 #include "core/topic/subscriber_core.hpp"
 #include "platform/closing.hpp"
 
@@ -27,14 +28,28 @@ Result<Endpoint<SubscriberCore>> SubscriberCore::open(
     }
     const auto subscription = participant->with_registry(opener);
     if (!subscription) return subscription.error();
-    core->subscription_ = *subscription;
-    core->pins_ =
-        participant->tables().heap.find<Atomic<u64>>((*subscription)->pins.load(), core->max_held_);
-    if (core->pins_ == nullptr) return participant->registry().corruption("a subscription");
-    core->id_ = (*subscription)->endpoint.id.load(relaxed);
-    core->feeds_.attach(*subscription);
-    core->due_.store(deadline_after(request.options.deadline), relaxed);
+    FLOE_TRY(core->bind(*subscription));
     return core;
+}
+
+Result<Endpoint<SubscriberCore>> SubscriberCore::accept(
+    const std::shared_ptr<ParticipantCore>& participant, const SubscriptionRequest& request,
+    const Subscription& child) {
+    Endpoint<SubscriberCore> core(
+        new SubscriberCore(participant, request, Merge::Rule::oldest_first));
+    child->accepted.store(1, release);  // Pairs with `close_children`.
+    FLOE_TRY(core->bind(child));
+    return core;
+}
+
+Result<void> SubscriberCore::bind(const Subscription& subscription) {
+    subscription_ = subscription;
+    pins_ = participant_->tables().heap.find<Atomic<u64>>(subscription->pins.load(), max_held_);
+    if (pins_ == nullptr) return participant_->registry().corruption("a subscription");
+    id_ = subscription->endpoint.id.load(relaxed);
+    feeds_.attach(subscription);
+    due_.store(deadline_after(deadline_), relaxed);
+    return {};
 }
 
 SubscriberCore::SubscriberCore(const std::shared_ptr<ParticipantCore>& participant,
@@ -44,7 +59,7 @@ SubscriberCore::SubscriberCore(const std::shared_ptr<ParticipantCore>& participa
       is_offered_(request.offered),
       buffers_(max_held_, false),
       participant_(participant),
-      feeds_(*participant, std::string(request.address.name), request.type, request.delivery, rule),
+      feeds_(*participant, request, rule),
       deadline_(request.options.deadline),
       due_(never),
       topic_(std::make_shared<const std::string>(request.address.name)),

@@ -29,6 +29,7 @@ Failure SubscriberCore::find_news() noexcept {
     if (const Failure problem = feeds_.new_problem()) return problem;
     if (!has_passed(due())) return old_news_ = feeds_.lasting_problem();
     due_.store(deadline_after(deadline_), relaxed);
+    subscription_->missed_deadlines.fetch_add(1, relaxed);
     return fail(
         {Errc::deadline_missed,
          "topic '{s}' has been silent for its deadline of {0} ms, with {1} publishers; look "
@@ -51,6 +52,7 @@ bool SubscriberCore::waits_for_release() noexcept {
 }
 
 Failure SubscriberCore::holds_too_many() noexcept {
+    subscription_->refused_takes.fetch_add(1, relaxed);
     if (!own_wait_set_) return &at_limit_;
     const bool shut_down = participant_->is_shut_down();
     own_wait_set_->settle(shut_down);
