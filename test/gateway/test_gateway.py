@@ -88,6 +88,17 @@ class Forwarding(Scene):
         subscriber.close()
         self.publisher(self.b, kind="other")
 
+    def test_the_first_samples_of_a_publisher_that_came_and_went_cross(self):
+        self.link("--topic=new")
+        subscriber = self.subscriber(self.b, "new")
+        self.sender.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.sender.process.pid, os.WSTOPPED)
+        brief = self.publisher(self.a, "new")
+        brief.ask("send 5")
+        brief.close()
+        self.sender.process.send_signal(signal.SIGCONT)
+        self.assertEqual(subscriber.runs_up_to(5), [[0, 5]])
+
     def test_a_publisher_that_never_blocks_is_forwarded_with_a_warning(self):
         _, subscriber = self.link("--lossless=t")
         publisher = self.publisher(self.a, history=3, sender=2, flags=["never_block"])

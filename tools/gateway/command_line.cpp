@@ -98,9 +98,12 @@ std::optional<int> parse_command_line(int argc, char** argv, Options& options) {
         if (options.send.empty() && options.receive.empty()) {
             throw CLI::ValidationError("no topic is named; give --send, --receive or --topic");
         }
-        if (options.receive.size() > max_globs) {
-            throw CLI::ValidationError("--receive", "give up to " + std::to_string(max_globs) +
-                                                        " globs; a * can stand for several");
+        for (const auto& [name, globs] : {std::pair{"--send", &options.send},
+                                          {"--receive", &options.receive},
+                                          {"--lossless", &options.lossless}}) {
+            if (globs->size() <= max_globs) continue;
+            throw CLI::ValidationError(name, "give up to " + std::to_string(max_globs) +
+                                                 " globs; a * can stand for several");
         }
         const bool in_range = timeout >= 1 && timeout <= 3600;  // False for NaN too.
         if (!in_range) throw CLI::ValidationError("--peer-timeout", "use from 1 to 3600 seconds");

@@ -1,47 +1,48 @@
 #include "exporter.hpp"
 
-#include "depth.hpp"
+#include <algorithm>
 
 namespace gateway {
-namespace {
 
-bool forbids_lossless(const floe::Error& error) {
-    return error.code() == floe::Errc::delivery_mismatch ||
-           error.code() == floe::Errc::permission_denied;
-}
-
-}  // namespace
-
-Exporter::Exporter(Host& host, std::string topic, std::uint64_t flow, bool counts_early)
+Exporter::Exporter(Host& host, floe::PatternSubscriber& pattern, floe::Match match,
+                   std::uint64_t flow)
     : host_(host),
-      topic_(std::move(topic)),
+      pattern_(pattern),
+      topic_(std::move(match.topic)),
       tally_(host.journal.tally(topic_)),
       flow_(flow),
-      counts_early_(counts_early),
-      lossless_(names(host.options.lossless, topic_)),
+      lossless_(match.subscriber.delivery().lossless),
+      is_partial_(!lossless_ && names(host.options.lossless, topic_)),
       fitted_type_(published_type()) {
-    use(must(open_permitted_subscriber()));
+    if (is_partial_) tell_of_loss();
+    use(std::move(match.subscriber));
 }
 
-floe::Result<floe::UntypedSubscriber> Exporter::open_subscriber(bool lossless) const {
-    floe::SubscriberOptions options;
-    options.history = floe::max_depth;
-    // Or it would hold back this gateway's stand-ins, and two hosts could wait for each other.
-    options.ignore_own = true;
-    const std::uint32_t depth = choose_depth(host_, host_.topic(topic_), lossless);
-    return host_.participant.untyped_subscriber(topic_, {lossless, depth}, options);
+void Exporter::meet(const floe::Match& match) {
+    const bool is_lossless = match.subscriber.delivery().lossless;
+    if (is_lossless ? !is_partial_ : !lossless_) return;
+    if (lossless_ && match.subscriber.publisher_count() == 0) {
+        const char* why = "a publisher is not forwarded: it could not be held back, and has gone";
+        host_.journal.tell("warning", topic_, why);
+        return tally_.drop(Drop::skipped, match.subscriber.unread(), why);
+    }
+    auto whole = pattern_.subscribe(topic_, false);
+    if (!whole) {
+        return host_.journal.tell("warning", topic_,
+                                  "a publisher is not forwarded: " + whole.error().message());
+    }
+    if (lossless_) tell_of_loss();
+    lossless_ = is_partial_ = false;
+    successor_.reset();
+    use(std::move(*whole));
 }
 
-floe::Result<floe::UntypedSubscriber> Exporter::open_permitted_subscriber() {
-    auto opened = open_subscriber(lossless_);
-    if (opened || !lossless_ || !forbids_lossless(opened.error())) return opened;
-    auto lossy = open_subscriber(false);
-    if (!lossy) return opened;
-    lossless_ = false;
+void Exporter::tell_of_loss() const {
     host_.journal.tell(
         "warning", topic_,
-        "forwarding may drop samples despite --lossless: " + opened.error().message());
-    return lossy;
+        "forwarding may drop samples despite --lossless: a publisher has never_block "
+        "set, or lacks allow_lossless_readers in a segment that the gateway may only "
+        "read");
 }
 
 void Exporter::use(floe::UntypedSubscriber subscriber) {
@@ -58,7 +59,7 @@ std::optional<floe::SampleType> Exporter::published_type() const {
 void Exporter::refit() {
     const auto type = published_type();
     if (!lossless_ || successor_ || !type || type == fitted_type_) return;
-    auto opened = open_subscriber(lossless_);
+    auto opened = pattern_.subscribe(topic_, lossless_);
     if (!opened) return;
     fitted_type_ = type;
     successor_.emplace(std::move(*opened));
@@ -127,11 +128,6 @@ void Exporter::found_nothing(const floe::Error& error) {
     takes_before_roster_ = 0;
     if (error.code() == floe::Errc::empty || last_error_ == error.code()) return;
     last_error_ = error.code();
-    if (lossless_ && forbids_lossless(error)) {
-        auto opened = open_permitted_subscriber();
-        if (!lossless_) return use(std::move(*opened));
-        if (opened) last_error_.reset();  // That publisher has gone already.
-    }
     host_.journal.tell("warning", topic_, "a publisher is not forwarded: " + error.message());
 }
 
@@ -140,7 +136,8 @@ void Exporter::trim() {
     const floe::TopicInfo& topic = host_.topic(topic_);
     if (!topic.type || topic.type->has_fixed_size()) return;
     const auto most = [&] {
-        return std::max(history_, samples_within_budget(largest_) * topic.publishers.size());
+        const std::uint64_t each = waiting_bytes / std::max<std::uint64_t>(largest_, 1);
+        return std::max(history_, std::max<std::uint64_t>(each, 2) * topic.publishers.size());
     };
     for (std::size_t left = subscriber_->unread(); left > most(); --left) {
         const auto sample = subscriber_->take();
@@ -167,7 +164,7 @@ Exporter::Tracked& Exporter::track(const floe::UntypedSample& sample) {
         if (info.id != sample.publisher()) continue;
         tracked.source.history = info.history;
         // A publisher that came after the subscriber is owed from its start in any case.
-        if (info.newest && (counts_early_ || info.id > subscriber_->id())) {
+        if (info.newest && info.id > subscriber_->id()) {
             tracked.next = info.newest->sequence + 1 - info.published;
         }
     }
@@ -209,7 +206,6 @@ void Exporter::add_roster() {
     if (load.sources.empty()) publishers_.clear();
     if (roster_ == load.sources) return;
     roster_ = load.sources;
-    last_change_ = Clock::now();
     window_.add(std::move(load));
 }
 
@@ -265,7 +261,7 @@ void Exporter::restart(std::uint64_t flow) {
     ready_.clear();
     roster_due_ = true;
     roster_.reset();
-    auto history = open_subscriber(lossless_);
+    auto history = pattern_.subscribe(topic_, lossless_);
     if (!history) {
         host_.journal.tell("warning", topic_, "no history is sent: " + history.error().message());
         replay_.reset();
@@ -309,8 +305,15 @@ void Exporter::count_skipped() {
     const std::uint64_t known =
         std::max({skipped_, gaps_, has_stand_ins_ ? 0 : subscriber_->lost()});
     tally_.drop(Drop::skipped, known - std::exchange(skipped_, known),
-                "they were published faster than the link took them, or before the gateway had "
-                "subscribed; see --lossless");
+                "they were published faster than the link took them; see --lossless");
+}
+
+bool Exporter::retire() {
+    if (version_ != host_.version() || roster_due_ || !publishers_.empty() || successor_ ||
+        !is_idle())
+        return false;
+    count_skipped();
+    return floe::PatternSubscriber::retire(*subscriber_);
 }
 
 void Exporter::abandon(std::string_view why) {

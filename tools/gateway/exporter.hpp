@@ -8,15 +8,21 @@
 
 namespace gateway {
 
+/// What the samples that wait in shared memory for one publisher should add up to at most.
+inline constexpr std::uint64_t waiting_bytes = std::uint64_t{16} << 20;
+
 /// The sending end of a flow: one topic, for one other host.
 ///
 /// It has a subscriber of its own, so that floe supplies the history and applies the delivery. It
 /// copies what it takes and holds no sample. When the window is full it stops taking.
 class Exporter {
 public:
-    /// With `counts_early`, what the publishers sent before this call counts as skipped. Throws if
-    /// it cannot subscribe.
-    Exporter(Host& host, std::string topic, std::uint64_t flow, bool counts_early);
+    /// `pattern` gives it any further subscriber that it needs, and must outlive it.
+    Exporter(Host& host, floe::PatternSubscriber& pattern, floe::Match match, std::uint64_t flow);
+
+    /// For another subscriber of its topic that the pattern has brought. Its own covers that one's
+    /// publishers already, unless they differ in whether they may be held back.
+    void meet(const floe::Match& match);
 
     std::uint64_t flow() const { return flow_; }
     bool is_lossless() const { return lossless_; }
@@ -33,12 +39,9 @@ public:
 
     /// Whether the other side has confirmed everything.
     bool is_idle() const { return !replay_ && window_.is_empty() && subscriber_->unread() == 0; }
-    /// Whether it has also been told that no publisher is left.
-    bool is_finished() const {
-        return version_ == host_.version() && !roster_due_ && publishers_.empty() && is_idle();
-    }
-    /// When its list of publishers last changed.
-    Clock::time_point last_change() const { return last_change_; }
+    /// Closes its subscriber if the other side has also been told that no publisher is left. Only
+    /// destruction may follow then.
+    bool retire();
     /// Counts all that is unconfirmed as dropped. Call it before destroying this.
     void abandon(std::string_view why);
 
@@ -58,9 +61,7 @@ private:
         std::map<floe::Id, std::uint64_t> owed;
     };
 
-    floe::Result<floe::UntypedSubscriber> open_subscriber(bool lossless) const;
-    /// Like `open_subscriber`, but gives up `lossless_` if a publisher forbids it.
-    floe::Result<floe::UntypedSubscriber> open_permitted_subscriber();
+    void tell_of_loss() const;
     void use(floe::UntypedSubscriber subscriber);
     /// The type of the topic's publishers, if it has any.
     std::optional<floe::SampleType> published_type() const;
@@ -83,11 +84,13 @@ private:
     void count_skipped();
 
     Host& host_;
+    floe::PatternSubscriber& pattern_;
     std::string topic_;
     Tally& tally_;
     std::uint64_t flow_;
-    bool counts_early_;
     bool lossless_;
+    /// Whether its subscriber is only for the publishers that refuse to be held back.
+    bool is_partial_;
     std::optional<floe::UntypedSubscriber> subscriber_;
     /// Replaces `subscriber_` once that has given all that came before. `admit` skips what both
     /// get.
@@ -100,7 +103,6 @@ private:
     std::uint64_t version_ = 0;
     bool roster_due_ = true;
     std::optional<std::vector<Source>> roster_;  ///< The publishers that the other side knows of.
-    Clock::time_point last_change_;
     /// A roster must follow the last samples of the publishers that it no longer lists.
     std::uint64_t takes_before_roster_ = 0;
     std::uint64_t history_ = 0;  ///< Of all publishers together.

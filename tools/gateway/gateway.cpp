@@ -59,7 +59,8 @@ private:
         again_ = listen(now) ? now : Clock::time_point::max();
         if (ready && ready->contains(timer_)) tick(now);
         const std::uint64_t version = host_.version();
-        for (auto& [id, peer] : peers_) again_ = std::min(again_, peer.work(now));
+        for (auto& [id, peer] : peers_)
+            again_ = std::min(again_, peer.work(now, ready.value_or({nullptr, 0})));
         if (version != host_.version()) again_ = now;
         if (requests_.summary.exchange(false, std::memory_order_relaxed)) host_.journal.summarise();
     }

@@ -29,7 +29,6 @@ gateway_network_dep = declare_dependency(
 floe_gateway = executable(
   'floe-gateway',
   'command_line.cpp',
-  'depth.cpp',
   'exporter.cpp',
   'frame.cpp',
   'gateway.cpp',

@@ -14,8 +14,7 @@ using Clock = std::chrono::steady_clock;
 using Globs = std::vector<std::string>;
 
 inline bool names(const Globs& globs, const std::string& topic) {
-    return std::any_of(globs.begin(), globs.end(),
-                       [&](const std::string& glob) { return floe::matches(glob, topic); });
+    return floe::matches_any(globs, topic);
 }
 
 struct NetworkOptions {

@@ -10,10 +10,7 @@ bool Peer::hear(Hello hello, Clock::time_point now) {
     if (!is_new_run && hello_.leaving) return false;
     const bool is_news = is_new_run || !audible(now);
     if (is_new_run) outbox_.reset();
-    if (is_new_run || hello.wants != hello_.wants) {
-        version_ = 0;
-        is_settled_ = false;
-    }
+    wants_changed_ = wants_changed_ || hello.wants != hello_.wants;
     hello_ = std::move(hello);
     heard_ = now;
 
@@ -64,77 +61,83 @@ void Peer::hear_answer(const Frame& frame) {
     if (frame.kind != Kind::restart) return found->second.hear(frame);
     if (found->second.is_lossless()) return found->second.restart(++context_.flows);
     found->second.abandon(hello_.name + " started the topic afresh, from its history");
+    auto fresh = pattern_->subscribe(frame.topic, false);
     exporters_.erase(found);
-    version_ = 0;
-    is_settled_ = false;
+    if (!fresh) return tell_failure(fresh.error());
+    open_exporter({frame.topic, false, std::move(*fresh)});
 }
 
-void Peer::open_exporters() {
+void Peer::follow_wants() {
     Host& host = context_.host;
+    floe::PatternOptions options;
+    options.lossless = host.options.lossless;
+    options.max_bytes = waiting_bytes;
+    options.history = floe::max_depth;
+    // Or it would hold back this gateway's stand-ins, and two hosts could wait for each other.
+    options.ignore_own = true;
+    const Globs wants = host.options.send.empty() ? Globs() : hello_.wants;
+    auto pattern = host.participant.pattern_subscriber({wants, {}, host.options.send}, options);
+    if (!pattern) return tell_failure(pattern.error());
+
+    open_exporters();  // The last pattern's topics have the earlier samples.
     for (auto one = exporters_.begin(); one != exporters_.end();) {
-        const bool is_wanted = names(hello_.wants, one->first);
+        const bool is_wanted = names(wants, one->first);
         if (!is_wanted) one->second.abandon(hello_.name + " no longer receives the topic");
         one = is_wanted ? std::next(one) : exporters_.erase(one);
     }
-    version_ = host.version();
-    std::map<std::string, std::string> failures;
-    for (const floe::TopicInfo& topic : host.topics()) {
-        const bool is_published = std::any_of(
-            topic.publishers.begin(), topic.publishers.end(), [&](const floe::PublisherInfo& one) {
-                return one.offered && !host.is_gateway(one.participant);
-            });
-        if (!is_published || exporters_.count(topic.name) != 0 ||
-            !names(host.options.send, topic.name) || !names(hello_.wants, topic.name)) {
-            continue;
-        }
-        try {
-            exporters_.try_emplace(topic.name, host, topic.name, ++context_.flows, is_settled_);
-        } catch (const std::runtime_error& error) {
-            failures[topic.name] = error.what();
-            if (failures_[topic.name] == error.what()) continue;
-            host.journal.tell("warning", topic.name, std::string("not forwarded: ") + error.what());
-        }
-    }
-    failures_ = std::move(failures);
-    is_settled_ = true;
+    pattern_ = std::move(*pattern);
+    must(host.waits.attach(*pattern_));
+    wants_changed_ = false;
+    failures_ = 0;
 }
 
-Clock::time_point Peer::work(Clock::time_point now) {
+void Peer::open_exporters() {
+    if (!pattern_) return;
+    std::vector<floe::Match> matches;
+    auto match = pattern_->take();
+    for (; match; match = pattern_->take()) matches.push_back(std::move(*match));
+    if (match.error().code() != floe::Errc::empty) tell_failure(match.error());
+    if (!matches.empty()) context_.host.refresh();
+    for (floe::Match& one : matches) open_exporter(std::move(one));
+}
+
+void Peer::open_exporter(floe::Match match) {
+    const std::string topic = match.topic;
+    if (const auto known = exporters_.find(topic); known != exporters_.end())
+        return known->second.meet(match);
+    try {
+        exporters_.try_emplace(topic, context_.host, *pattern_, std::move(match), ++context_.flows);
+    } catch (const std::runtime_error& error) {
+        tell_failure({floe::Errc::limit_reached, "topic '" + topic + "': " + error.what()});
+    }
+}
+
+void Peer::retry() {
+    if (wants_changed_) return follow_wants();
+    const std::uint64_t failures_before = failures_;
+    if (!pattern_->catch_up()) return;
+    open_exporters();
+    if (failures_ == failures_before) failures_ = 0;
+}
+
+void Peer::tell_failure(const floe::Error& error) {
+    if (failures_++ == 0) {
+        context_.host.journal.tell("warning", hello_.name,
+                                   "not forwarded to that host: " + error.message());
+    }
+}
+
+Clock::time_point Peer::work(Clock::time_point now, const floe::Ready& ready) {
     Clock::time_point again = Clock::time_point::max();
-    if (is_up_ && version_ != context_.host.version()) open_exporters();
+    if (is_up_ && wants_changed_ && failures_ == 0) follow_wants();
+    if (pattern_ && ready.contains(*pattern_)) open_exporters();
     for (auto& [topic, importer] : importers_) again = std::min(again, importer.deliver(now));
     for (auto one = exporters_.begin(); one != exporters_.end();) {
         if (one->second.collect()) again = now;
-        if (one->second.is_lossless() || !one->second.is_finished()) {
-            ++one;
-            continue;
-        }
-        one->second.abandon("its publishers have ended");
-        one = exporters_.erase(one);
-        version_ = 0;
-        again = now;
+        one = one->second.retire() ? exporters_.erase(one) : std::next(one);
     }
-    if (close_longest_idle()) again = now;
     if (outbox_) send();
     return again;
-}
-
-// A publisher may be linking to a lossless subscriber just as that closes, and would then send to
-// nobody. So those go only to make room, and the one least likely to be used goes first.
-bool Peer::close_longest_idle() {
-    constexpr std::size_t most_idle = 256;
-    if (exporters_.size() <= most_idle) return false;
-    std::size_t idle = 0;
-    auto longest = exporters_.end();
-    for (auto one = exporters_.begin(); one != exporters_.end(); ++one) {
-        if (!one->second.is_finished()) continue;
-        if (++idle == 1 || one->second.last_change() < longest->second.last_change()) longest = one;
-    }
-    if (idle <= most_idle) return false;
-    longest->second.abandon("its publishers have ended");
-    exporters_.erase(longest);
-    version_ = 0;
-    return true;
 }
 
 void Peer::send() {
@@ -165,7 +168,7 @@ bool Peer::tick(Clock::time_point now) {
         }
         disconnect("the link to " + hello_.name + " was lost");
     }
-    if (!failures_.empty()) version_ = 0;
+    if (is_up_ && failures_ != 0) retry();
     for (auto& [topic, exporter] : exporters_) exporter.tick();
     for (auto one = importers_.begin(); one != importers_.end();) {
         one = one->second.expire(now) ? importers_.erase(one) : std::next(one);
@@ -188,10 +191,11 @@ void Peer::disconnect(std::string_view why) {
     for (auto& [topic, exporter] : exporters_) exporter.abandon(why);
     for (auto& [topic, importer] : importers_) importer.suspend(why);
     exporters_.clear();
-    failures_.clear();
+    pattern_.reset();
+    failures_ = 0;
     outbox_.reset();
-    is_up_ = is_settled_ = false;
-    version_ = 0;
+    is_up_ = false;
+    wants_changed_ = true;
 }
 
 }  // namespace gateway

@@ -29,7 +29,7 @@ public:
     void hear(const Frame& frame, Clock::time_point now);
 
     /// Moves samples both ways, and returns when to call it again if nothing else happens.
-    Clock::time_point work(Clock::time_point now);
+    Clock::time_point work(Clock::time_point now, const floe::Ready& ready);
     /// True once nothing is left of it.
     bool tick(Clock::time_point now);
 
@@ -41,9 +41,13 @@ public:
     void disconnect(std::string_view why);
 
 private:
+    /// Subscribes to the topics that this host sends and the other wants.
+    void follow_wants();
+    /// Gives each new topic an exporter.
     void open_exporters();
-    /// False if there is room for all.
-    bool close_longest_idle();
+    void open_exporter(floe::Match match);
+    void retry();
+    void tell_failure(const floe::Error& error);
     void hear_answer(const Frame& frame);
     void send();
     template <class Ends>
@@ -56,14 +60,14 @@ private:
     bool is_up_ = false;
     std::optional<Outbox> outbox_;
 
+    std::optional<floe::PatternSubscriber> pattern_;
+    bool wants_changed_ = true;
+    /// Since each topic last had an exporter. The first is logged, and each tick tries again.
+    std::uint64_t failures_ = 0;
     std::map<std::string, Exporter> exporters_;
     std::map<std::string, Importer> importers_;
     std::string last_exporter_;  ///< Whose turn it was.
     std::string last_importer_;
-    std::uint64_t version_ = 0;  ///< Of the view that `exporters_` follows. 0 to look again.
-    /// Whether a new flow is for a new topic, rather than for a peer that has come late.
-    bool is_settled_ = false;
-    std::map<std::string, std::string> failures_;  ///< Why a topic has no exporter.
 };
 
 }  // namespace gateway
