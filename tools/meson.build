@@ -37,6 +37,7 @@ endif
 if get_option('tools')
   cli11_dep = dependency('CLI11', include_type: 'system')
   json_dep = dependency('nlohmann_json', include_type: 'system')
+  subdir('common')
   subdir('shm-inspect')
   subdir('gateway')
 endif

@@ -1,5 +1,6 @@
-// For libFuzzer, through `tools/dev fuzz`. An input is two bytes with a length, a description of
-// that length, and a payload. Whatever the parser admits goes to everything that walks one.
+// For libFuzzer, through `tools/dev fuzz descriptions`. An input is two bytes with a length, a
+// description of that length, and a payload. Whatever the parser admits goes to everything that
+// walks one.
 
 #include <cstdlib>
 #include <fstream>
@@ -17,7 +18,8 @@ std::vector<floe::SampleType> seeds;
 
 void walk(const floe::SampleType& type, const floe::Description& description,
           std::string_view payload) {
-    using namespace shm_inspect;
+    using namespace tools;
+    using namespace tools::shm_inspect;
     std::string scrubbed(payload.size(), '\0');
     gateway::Scrubber(type.payload, false)
         .copy(reinterpret_cast<const std::byte*>(payload.data()),
@@ -32,7 +34,7 @@ void walk(const floe::SampleType& type, const floe::Description& description,
     to_lines(message.root(), 0);
     const auto value = nlohmann::json(to_json_value(message.root(), 0).value);
     try {
-        bytes_from_json(value, type.payload, false);
+        bytes_from_json(value, description, false);
     } catch (const std::runtime_error& /*a part was outside the payload*/) {
     }
 }

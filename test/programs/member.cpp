@@ -12,8 +12,12 @@
 //     send COUNT SIZE             publishes on the last publisher; each byte is its offset
 //     loan COUNT SIZE             tries that many loans on it, and keeps them
 //     await TOPIC KIND DEPTH      a subscriber of bytes; KIND is keep_latest or lossless
+//     expect TOPIC MS             a subscriber with that deadline, which waits until it is missed
 //     await-reading TOPIC         a subscriber of `Reading`
 //     take                        holds the last subscriber's next sample, and prints its address
+//     overtake                    tries to take one more
+//     overflow                    publishes until that times out
+//     relay MS                    takes the next sample, holds it that long, and releases it
 //     serve NAME                  a server
 //     call NAME                   a client, which fills the server's queue if there is one
 //     notify NAME                 a notifier, which sends one event
@@ -28,6 +32,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <floe/floe.hpp>
@@ -80,6 +85,20 @@ private:
             out_ = &keep(self_.untyped_publisher(word(), floe::sample_type<Reading, Stamp>()));
         } else if (verb == "await-reading") {
             keep(self_.subscriber<Reading, Stamp>(word(), floe::keep_latest(4)));
+        } else if (verb == "expect") {
+            const std::string topic = word();
+            in_ = &keep(self_.untyped_subscriber(topic, floe::keep_latest(1),
+                                                 {0, 8, std::chrono::milliseconds(number())}));
+            while (in_->take(floe::forever)) {
+            }
+        } else if (verb == "overtake") {
+            static_cast<void>(in_->take());
+        } else if (verb == "overflow") {
+            while (out_->publish(nullptr, 0)) {
+            }
+        } else if (verb == "relay") {
+            const auto sample = in_->take(floe::forever).value();
+            std::this_thread::sleep_for(std::chrono::milliseconds(number()));
         } else if (verb == "serve") {
             keep(self_.server<Stamp, Reading>(word(), {queue, 16, 8, {}}));
         } else if (verb == "notify") {

@@ -27,11 +27,58 @@ class Doctor(Examination):
     def test_names_that_differ_in_case_or_spaces(self):
         self.member("radar", "offer", "Radar/Front", "plain", "offer", "Radar/Frond", "plain")
         self.member("planner", "subscribe", "radar/front", "subscribe", "Radar/Front ")
-        text = self.diagnose("similar_names", "no_publisher", "no_publisher")
+        text = self.diagnose("similar_names", "misspelled_name", "misspelled_name")
         self.assertIn('topics "Radar/Front", "Radar/Front ", "radar/front" differ', text)
         tables = self.inspect("doctor", "-d", self.domain, status=1).stdout
         self.assertRegex(tables, r"(?s)^problem: similar_names\n  Cause: .*  Fix: .*3 problems")
         self.assertLessEqual(max(map(len, tables.splitlines())), 80)
+
+    def test_a_slip_in_a_name_is_shown_beside_the_name_that_was_meant(self):
+        lidar = self.member("lidar", "offer", "lidar/top", "plain", "offer", "cam/1", "plain")
+        for slip in "lidar/tpo", "/lidar/top", "lidar_top", "lidar/to", "lidar/tops":
+            member = self.member("fusion", "subscribe", slip)
+            text = self.diagnose("misspelled_name")
+            self.assertIn(f'but "lidar/top" has one in lidar (pid {lidar.pid})', text)
+            self.finish(member)
+        self.member("fusion", "subscribe", "cam/2", "subscribe", "lidar/left")
+        self.diagnose("no_publisher", "no_publisher")
+
+    def test_a_subscriber_at_max_held_is_not_told_to_deepen_its_queue(self):
+        hoarder = self.member("hoarder", "await", "t", "lossless", "8")
+        sender = self.member("sender", "offer", "t", "plain", "send", "8", "9")
+        self.tell(hoarder, "take " * 8)
+        self.tell(sender, "send 8 9")
+        text = self.diagnose("max_held")
+        self.assertIn(f'hoarder (pid {hoarder.pid}) holds 8 samples of "t"', text)
+        self.assertIn("SubscriberOptions::max_held", text)
+        self.tell(hoarder, "overtake")
+        self.assertIn("failed 1 take", self.diagnose("max_held"))
+
+    def test_a_publisher_with_all_its_loans_out(self):
+        leaky = self.member("leaky", "offer", "t", "plain", "loan", "255", "9")
+        self.diagnose(status=0)
+        self.tell(leaky, "loan 1 9")
+        self.assertIn('has all its 256 loans on "t" out', self.diagnose("loans_out"))
+        self.tell(leaky, "loan 2 9")
+        self.assertRegex(self.diagnose("loans_out"), "failed 2 more loans.*max_loans")
+
+    def test_a_missed_deadline_names_the_publisher(self):
+        camera = self.member("camera", "offer", "t", "plain")
+        self.member("fusion", "expect", "t", "5")
+        text = self.diagnose("deadline_missed")
+        self.assertRegex(text, rf"5.00 ms that fusion.*delays camera \(pid {camera.pid}\)")
+
+    def test_publishes_that_time_out_name_the_subscriber_and_show_in_top(self):
+        slow = self.member("slow", "await", "t", "lossless", "1")
+        self.member("camera", "offer", "t", "plain", "overflow")
+        self.tell(slow, "relay 0")
+        text = self.diagnose("publish_timeouts")
+        self.assertRegex(text, rf"timed out 1 time.* slow \(pid {slow.pid}\).*max_block")
+        once = ("top", "--count", "1", "--interval", "0.01")
+        self.assertEqual(self.json(*once)["traffic"][0]["timeouts"], 1)
+        self.assertRegex("\n".join(self.rows(*once)), r"TIMEOUTS\nt 1 1 .* 0 1$")
+        self.finish(slow)
+        self.diagnose("publish_timeouts", status=0)
 
     def test_a_missing_publisher_server_or_notifier(self):
         lonely = self.member("lonely", "listen", "e")

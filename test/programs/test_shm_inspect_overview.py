@@ -34,12 +34,14 @@ class Overview(ShmInspect):
         self.assertEqual(
             publisher,
             dict(participant=ids["radar"], type="Point[]", type_detail=detail, segment="default",
-                 history=2, offered=True, published=3, mean_size=100),
+                 history=2, offered=True, published=3, mean_size=100, max_loans=8,
+                 all_loans_out=False, refused_loans=0, timeouts=0),
         )
         self.assertEqual(
             subscriber,
             dict(participant=ids["planner"], type=None, type_detail=None, delivery="keep_latest",
-                 depth=4, unread=1, held=1, lost=0, full=False, refusals=[]),
+                 depth=4, unread=1, held=1, lost=0, full=False, refusals=[], taken=1, max_held=8,
+                 refused_takes=0, missed_deadlines=0),
         )
 
         (segment,) = document["segments"]

@@ -25,7 +25,7 @@ class Samples(ShmInspect):
         self.assertEqual([receipt[key] for key in ("published", "size", "subscribers")], [2, 11, 1])
         self.inspect("pub", "chat", "")
         result = self.finish(echo)
-        self.assertRegex(result.stdout, "^grüß dich\ngrüß dich\n#.*, 0 bytes\n$")
+        self.assertRegex(result.stdout, "^grüß dich\ngrüß dich\n#.*, 0 bytes, age .*\n$")
         self.assertIn("no publisher yet", result.stderr)
 
     def test_bytes_show_as_hex_up_to_the_limit(self):

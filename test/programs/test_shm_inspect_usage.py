@@ -8,7 +8,8 @@ from shm_inspect_support import HOSTILE, ShmInspect
 from support import PATIENCE, SOURCE, main, setting
 
 COMMANDS = (
-    "domains participants topics pools graph top echo hz pub call type verify doctor config clean"
+    "domains participants topics pools graph top echo hz latency pub call type verify doctor config"
+    " clean"
 )
 
 

@@ -1,15 +1,16 @@
 #include <algorithm>
 
 #include "commands.hpp"
-#include "complain.hpp"
 #include "guest.hpp"
 #include "lookup.hpp"
+#include "program.hpp"
 #include "sample_printer.hpp"
 #include "stop.hpp"
 #include "text.hpp"
+#include "value.hpp"
 #include "value_input.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 /// The types of the service's server. None if it has none, or with `wait` if a stop comes first.
@@ -66,7 +67,8 @@ Status run_call(const Options& options, const Visit& visit, const CallOptions& c
         return Status::problem;
     }
     const auto& [request_type, response_type] = **types;
-    const std::string request = bytes_from_json(value, request_type.payload, request_type.slice);
+    const std::string request =
+        bytes_from_json(value, describe(request_type.payload), request_type.slice);
 
     floe::ClientOptions calling;
     calling.segment = call.segment;
@@ -77,4 +79,4 @@ Status run_call(const Options& options, const Visit& visit, const CallOptions& c
     return print_responses(*pending, response_type, printer, visit.topic, call.timeout);
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

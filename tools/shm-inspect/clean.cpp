@@ -1,15 +1,15 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "complain.hpp"
 #include "domain_survey.hpp"
 #include "json.hpp"
+#include "program.hpp"
 #include "reports.hpp"
 #include "text.hpp"
 #include "typeset.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 using Action = Cleaning::Action;
@@ -88,4 +88,4 @@ Status run_clean(const Options& options, bool dry_run) {
     return status;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

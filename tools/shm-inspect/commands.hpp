@@ -4,10 +4,9 @@
 #include <optional>
 #include <string>
 
-namespace shm_inspect {
+#include "program.hpp"
 
-/// The process's exit status.
-enum class Status : std::uint8_t { fine = 0, problem = 1, wrong_usage = 2 };
+namespace tools::shm_inspect {
 
 /// The options that every command accepts.
 struct Options {
@@ -36,6 +35,11 @@ struct EchoOptions {
     std::uint32_t history = 0;
     std::optional<std::uint64_t> items;  ///< Shown of each list. 0: all.
     std::optional<std::string> field;    ///< The only one to show.
+};
+
+struct LatencyOptions {
+    std::string trace;  ///< A file's name, or empty.
+    bool force = false;
 };
 
 struct PubOptions {
@@ -72,6 +76,8 @@ Status run_top(const Options& options, const std::string& pattern, const Pace& p
 
 Status run_echo(const Options& options, const Visit& visit, const EchoOptions& echo);
 Status run_hz(const Options& options, const Visit& visit, const Pace& pace);
+Status run_latency(const Options& options, const Visit& visit, const std::string& pattern,
+                   const Pace& pace, const LatencyOptions& latency);
 Status run_pub(const Options& options, const Visit& visit, const PubOptions& pub);
 Status run_call(const Options& options, const Visit& visit, const CallOptions& call,
                 const EchoOptions& echo);
@@ -90,4 +96,4 @@ Status apply_config(const Options& options, const std::string& path);
 /// Writes a configuration sized from the domain's peaks to a new file or, with no path, to stdout.
 Status suggest_config(const Options& options, const std::string& path, unsigned headroom_percent);
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

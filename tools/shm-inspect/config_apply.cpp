@@ -1,13 +1,13 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "complain.hpp"
 #include "guest.hpp"
 #include "json.hpp"
 #include "memory.hpp"
+#include "program.hpp"
 #include "text.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 Status apply_config(const Options& options, const std::string& path) {
     const auto wanted = floe::Config::load(
@@ -41,4 +41,4 @@ Status apply_config(const Options& options, const std::string& path) {
     return Status::problem;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -4,14 +4,14 @@
 #include <floe/config.hpp>
 
 #include "commands.hpp"
-#include "complain.hpp"
 #include "json.hpp"
 #include "memory.hpp"
 #include "names.hpp"
+#include "program.hpp"
 #include "table.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 std::string or_dash(const std::string& group) {
@@ -62,4 +62,4 @@ Status check_config(const Options& options, const std::string& path) {
     return Status::fine;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -8,12 +8,12 @@
 #include <floe/snapshot.hpp>
 
 #include "commands.hpp"
-#include "complain.hpp"
 #include "config_text.hpp"
 #include "json.hpp"
+#include "program.hpp"
 #include "text.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 /// The chunks that `pool` should have for publishers of a fixed size that have sent nothing yet.
@@ -88,4 +88,4 @@ Status suggest_config(const Options& options, const std::string& path, unsigned 
     return Status::fine;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

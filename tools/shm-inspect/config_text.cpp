@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <sstream>
 
-#include "complain.hpp"
 #include "names.hpp"
+#include "program.hpp"
 #include "text.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 void write_name(std::ostream& out, const char* key, const std::string& name) {
@@ -61,4 +61,4 @@ std::string to_toml(const floe::Config& config, const floe::Snapshot& snapshot,
     return out.str();
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

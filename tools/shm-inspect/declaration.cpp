@@ -8,7 +8,7 @@
 #include "text.hpp"
 #include "value.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 /// How a shape is written.
@@ -306,4 +306,4 @@ std::string declare(const std::vector<TypeRole>& types, Language language) {
     return declarer.text();
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -6,10 +6,10 @@
 #include "commands.hpp"
 #include "reports.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 /// A header file that declares types with the same bytes. In C++ they match the originals. Throws
 /// if the language cannot express one.
 std::string declare(const std::vector<TypeRole>& types, Language language);
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -4,7 +4,7 @@
 #include "text.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 void check_config_file(const floe::Snapshot& snapshot, Findings& findings) {
     const std::string path = floe::Config::default_path(snapshot.domain).value_or("");
@@ -50,4 +50,4 @@ void check_config_file(const floe::Snapshot& snapshot, Findings& findings) {
                                " --apply, or restart a program that may publish there.")});
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

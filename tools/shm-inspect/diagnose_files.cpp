@@ -6,7 +6,7 @@
 #include "text.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 void check_space(std::uint64_t yielding, Findings& findings) {
     const Space space = shm_space();
@@ -63,4 +63,4 @@ void check_deleted_files(const std::string& domain, const floe::Snapshot* snapsh
          "RemoveIPC=no in logind.conf."});
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

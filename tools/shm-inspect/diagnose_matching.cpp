@@ -3,9 +3,10 @@
 
 #include "diagnoses.hpp"
 #include "lookup.hpp"
+#include "near_miss.hpp"
 #include "text.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 /// Without ASCII case and white space.
@@ -56,6 +57,40 @@ std::string owners_of(const floe::Snapshot& snapshot, const std::vector<Endpoint
         names.push_back(describe_participant(snapshot, one.participant));
     }
     return listed(names);
+}
+
+/// A name that nobody provides, beside one that somebody does. `providers` has each name that is
+/// provided, and who does that.
+std::optional<Finding> find_slip(const std::string& start, const std::string& name,
+                                 const char* provider,
+                                 const std::map<std::string, std::string>& providers) {
+    std::vector<std::string> names;
+    names.reserve(providers.size());
+    for (const auto& one : providers) names.push_back(one.first);
+    const auto meant = find_near_miss(name, names);
+    if (!meant) return std::nullopt;
+    return Finding{
+        Severity::problem, "misspelled_name",
+        concat(start, ", and has no ", provider, ", but ", quote(*meant), " has one in ",
+               providers.at(*meant), '.'),
+        concat("Names match byte for byte. Use ", quote(*meant), " in both programs. If ",
+               quote(name), " is right, start its ", provider, '.')};
+}
+
+std::map<std::string, std::string> providers_among(const floe::Snapshot& snapshot,
+                                                   const std::vector<floe::TopicInfo>& topics) {
+    std::map<std::string, std::string> providers;
+    for (const auto& topic : topics) {
+        if (!topic.publishers.empty())
+            providers[topic.name] = owners_of(snapshot, topic.publishers);
+    }
+    return providers;
+}
+
+/// A pattern's subscriber waits for nobody: it is only left from a publisher that has gone.
+bool is_awaited(const floe::TopicInfo& topic) {
+    return std::any_of(topic.subscribers.begin(), topic.subscribers.end(),
+                       [](const auto& one) { return !one.by_pattern; });
 }
 
 std::string how_to_read(const floe::Config& config, const std::string& segment) {
@@ -116,15 +151,24 @@ void check_names(const floe::Snapshot& snapshot, Findings& findings) {
 void check_missing_peers(const floe::Snapshot& snapshot, Findings& findings) {
     const std::string advice =
         concat(", and check that it uses this very name and the domain ", snapshot.domain, '.');
+    const auto published = providers_among(snapshot, snapshot.topics);
+    const auto notified = providers_among(snapshot, snapshot.events);
+    std::map<std::string, std::string> served;
+    for (const auto& service : snapshot.services) {
+        if (service.server)
+            served[service.name] = describe_participant(snapshot, service.server->participant);
+    }
     for (const auto& topic : snapshot.topics) {
         const bool offered = std::any_of(topic.publishers.begin(), topic.publishers.end(),
                                          [](const auto& one) { return one.offered; });
-        if (offered || topic.subscribers.empty()) continue;
+        if (offered || !is_awaited(topic)) continue;
         const std::string start =
             concat(quote(topic.name), " is awaited by ", owners_of(snapshot, topic.subscribers));
         if (topic.publishers.empty()) {
-            findings.push_back({Severity::problem, "no_publisher",
-                                start + ", and has no publisher.", "Start the publisher" + advice});
+            findings.push_back(find_slip(start, topic.name, "publisher", published)
+                                   .value_or(Finding{Severity::problem, "no_publisher",
+                                                     start + ", and has no publisher.",
+                                                     "Start the publisher" + advice}));
         } else {
             findings.push_back(
                 {Severity::problem, "not_offered",
@@ -134,18 +178,21 @@ void check_missing_peers(const floe::Snapshot& snapshot, Findings& findings) {
     }
     for (const auto& service : snapshot.services) {
         if (service.server) continue;
-        findings.push_back({Severity::problem, "no_server",
-                            concat("Service ", quote(service.name), " is wanted by ",
-                                   owners_of(snapshot, service.clients), ", and has no server."),
-                            "Start the server" + advice});
+        const std::string start = concat("Service ", quote(service.name), " is wanted by ",
+                                         owners_of(snapshot, service.clients));
+        findings.push_back(
+            find_slip(start, service.name, "server", served)
+                .value_or(Finding{Severity::problem, "no_server", start + ", and has no server.",
+                                  "Start the server" + advice}));
     }
     for (const auto& event : snapshot.events) {
-        if (!event.publishers.empty()) continue;
+        if (!event.publishers.empty() || !is_awaited(event)) continue;
+        const std::string start = concat("Event ", quote(event.name), " is awaited by ",
+                                         owners_of(snapshot, event.subscribers));
         findings.push_back(
-            {Severity::note, "no_notifier",
-             concat("Event ", quote(event.name), " is awaited by ",
-                    owners_of(snapshot, event.subscribers), ", and has no notifier."),
-             "If one should be running, start it" + advice});
+            find_slip(start, event.name, "notifier", notified)
+                .value_or(Finding{Severity::note, "no_notifier", start + ", and has no notifier.",
+                                  "If one should be running, start it" + advice}));
     }
 }
 
@@ -163,4 +210,4 @@ void check_refusals(const floe::Snapshot& snapshot, Findings& findings) {
     }
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

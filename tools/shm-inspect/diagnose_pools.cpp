@@ -3,7 +3,7 @@
 #include "text.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 void check_pool(const floe::Snapshot& snapshot, const std::string& segment,
@@ -51,4 +51,4 @@ void check_pools(const floe::Snapshot& snapshot, Findings& findings) {
     }
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

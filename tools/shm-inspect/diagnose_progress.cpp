@@ -6,7 +6,7 @@
 #include "text.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 /// Calls `visit(name, queue, is_server)` for the subscribers of topics and events, and for servers.
@@ -61,7 +61,8 @@ void check_backlogs(const floe::Snapshot& earlier, const floe::Snapshot& now, Fi
     for_each_queue(now, [&](const std::string& name, const floe::SubscriberInfo& queue,
                             bool is_server) {
         const auto then = before.find(queue.id);
-        if (then == before.end()) return;
+        // A deeper queue would not help one that can take nothing.
+        if (then == before.end() || is_stuck_at_max_held(*then->second, queue)) return;
         const bool stays_full = queue.full && then->second->full;
         const bool loses = queue.lost > then->second->lost || (stays_full && queue.lost != 0);
         if (!(queue.delivery.lossless ? stays_full : loses)) return;
@@ -90,4 +91,4 @@ void check_backlogs(const floe::Snapshot& earlier, const floe::Snapshot& now, Fi
     });
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

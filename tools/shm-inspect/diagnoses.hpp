@@ -2,6 +2,7 @@
 
 // The checks that `doctor` runs. Each adds what it finds.
 
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -11,10 +12,13 @@
 #include "processes.hpp"
 #include "reports.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 using Findings = std::vector<Finding>;
 using Severity = Finding::Severity;
+
+/// Some checks compare two snapshots that are this far apart.
+inline constexpr std::chrono::milliseconds time_between_looks(300);
 
 // diagnose_matching.cpp: why a subscriber or client gets nothing.
 
@@ -29,6 +33,13 @@ void check_liveness(const floe::Snapshot& snapshot, Findings& findings);
 /// Whether a second look is needed to tell a burst from a slow reader.
 bool has_backlog(const floe::Snapshot& snapshot);
 void check_backlogs(const floe::Snapshot& earlier, const floe::Snapshot& now, Findings& findings);
+
+// diagnose_limits.cpp: endpoints that have run into one of their own options.
+
+/// Whether a second look is needed.
+bool is_near_a_limit(const floe::Snapshot& snapshot);
+void check_limits(const floe::Snapshot& earlier, const floe::Snapshot& now, Findings& findings);
+bool is_stuck_at_max_held(const floe::SubscriberInfo& earlier, const floe::SubscriberInfo& now);
 
 // diagnose_pools.cpp: pools that run out of chunks.
 
@@ -48,4 +59,4 @@ void check_leftover(const DomainReport& domain, Severity severity, Findings& fin
 void check_deleted_files(const std::string& domain, const floe::Snapshot* snapshot,
                          const std::vector<Process>& processes, Findings& findings);
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -5,16 +5,16 @@
 
 #include "colour.hpp"
 #include "commands.hpp"
-#include "complain.hpp"
 #include "diagnoses.hpp"
 #include "json.hpp"
 #include "lookup.hpp"
 #include "memory.hpp"
+#include "program.hpp"
 #include "text.hpp"
 #include "typeset.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 void check_running(const floe::Snapshot& snapshot, Findings& findings) {
@@ -24,9 +24,10 @@ void check_running(const floe::Snapshot& snapshot, Findings& findings) {
     check_refusals(snapshot, findings);
     check_pools(snapshot, findings);
     check_config_file(snapshot, findings);
-    if (!has_backlog(snapshot)) return;
-    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    if (!has_backlog(snapshot) && !is_near_a_limit(snapshot)) return;
+    std::this_thread::sleep_for(time_between_looks);
     if (const auto later = floe::Monitor(snapshot.domain).snapshot()) {
+        check_limits(snapshot, *later, findings);
         check_backlogs(snapshot, *later, findings);
     }
 }
@@ -103,4 +104,4 @@ Status run_doctor(const Options& options) {
     return problems == 0 ? Status::fine : Status::problem;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -6,7 +6,7 @@
 
 #include <floe/snapshot.hpp>
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 /// Fails if nothing is left of the domain.
@@ -74,4 +74,4 @@ floe::Result<std::vector<DomainReport>> survey_domains(const std::string& only,
     return reports;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -10,7 +10,7 @@
 #include "processes.hpp"
 #include "shm_files.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 enum class DomainState : std::uint8_t {
     live,     ///< It has a participant, perhaps a stopped one.
@@ -37,4 +37,4 @@ std::string chosen_domain(const std::string& option);
 floe::Result<std::vector<DomainReport>> survey_domains(const std::string& only,
                                                        const std::vector<Process>& processes);
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -1,14 +1,14 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "complain.hpp"
 #include "domain_survey.hpp"
 #include "json.hpp"
+#include "program.hpp"
 #include "table.hpp"
 #include "text.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 Status show_domains(const Options& options) {
     const auto domains = survey_domains(options.domain, floe_processes());
@@ -43,4 +43,4 @@ Status show_domains(const Options& options) {
     return Status::fine;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -2,21 +2,23 @@
 #include <utility>
 
 #include "commands.hpp"
-#include "complain.hpp"
 #include "guest.hpp"
+#include "program.hpp"
 #include "sample_printer.hpp"
 #include "stop.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 Status run_echo(const Options& options, const Visit& visit, const EchoOptions& echo) {
     SamplePrinter printer(echo, options.json);
     catch_stop_signals();
     const auto self = join_as_guest("echo", options, visit);
     if (!self) return fail_unless_stopped(self.error());
+    floe::SubscriberOptions wishes{echo.history, 1};
+    wishes.timestamps = true;
     auto in = self->untyped_subscriber(
-        visit.topic, floe::keep_latest(std::max(echo.depth, echo.history)), {echo.history, 1});
+        visit.topic, floe::keep_latest(std::max(echo.depth, echo.history)), wishes);
     if (!in) return fail(in.error());
     mention_silence(*in, visit.topic);
 
@@ -36,4 +38,4 @@ Status run_echo(const Options& options, const Visit& visit, const EchoOptions& e
     return Status::fine;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -9,7 +9,7 @@
 #include "processes.hpp"
 #include "text.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 using Verdict = Witness::Verdict;
@@ -145,4 +145,4 @@ Verification verify_topic(const floe::Snapshot& snapshot, const floe::TopicInfo&
     return result;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -4,9 +4,9 @@
 
 #include "reports.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 /// Evidence of zero copy: the registry says where a sample lies, and the kernel who maps that.
 Verification verify_topic(const floe::Snapshot& snapshot, const floe::TopicInfo& topic);
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -1,14 +1,14 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "complain.hpp"
 #include "json.hpp"
 #include "lookup.hpp"
 #include "names.hpp"
+#include "program.hpp"
 #include "reports.hpp"
 #include "text.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 /// Node ids are made up here, so that no name can pose as another node.
@@ -126,4 +126,4 @@ Status show_graph(const Options& options) {
     return Status::fine;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -1,11 +1,11 @@
 #include "guest.hpp"
 
-#include "complain.hpp"
 #include "lookup.hpp"
+#include "program.hpp"
 #include "stop.hpp"
 #include "text.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 floe::Result<floe::Snapshot> running_domain(const std::string& domain) {
     auto snapshot = floe::Monitor(domain).snapshot();
@@ -45,4 +45,4 @@ void mention_silence(const floe::UntypedSubscriber& subscriber, const std::strin
     complain(concat(quote(topic), " has no publisher yet; waiting for one"));
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

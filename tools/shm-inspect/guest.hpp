@@ -4,7 +4,7 @@
 
 #include "commands.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 /// Fails with `no_such_domain` unless it has a live participant.
 floe::Result<floe::Snapshot> running_domain(const std::string& domain);
@@ -20,4 +20,4 @@ Status fail_unless_stopped(const floe::Error& error);
 /// Says on stderr why nothing may come.
 void mention_silence(const floe::UntypedSubscriber& subscriber, const std::string& topic);
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -3,16 +3,16 @@
 #include <utility>
 
 #include "commands.hpp"
-#include "complain.hpp"
 #include "guest.hpp"
 #include "json.hpp"
+#include "program.hpp"
 #include "reports.hpp"
 #include "stop.hpp"
 #include "text.hpp"
 #include "traffic.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 /// Measures from arrival to arrival, so that a rate does not depend on where an interval cuts it.
@@ -138,4 +138,4 @@ Status run_hz(const Options& options, const Visit& visit, const Pace& pace) {
     return count_from_outside(options, pace, visit.topic);
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

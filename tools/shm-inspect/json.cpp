@@ -5,13 +5,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "json_text.hpp"
 #include "lookup.hpp"
 #include "memory.hpp"
 #include "names.hpp"
 #include "text.hpp"
 #include "value_output.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -113,7 +114,11 @@ Json publisher_json(const floe::PublisherInfo& publisher) {
             {"history", publisher.history},
             {"offered", publisher.offered},
             {"published", publisher.published},
-            {"mean_size", publisher.mean_size}};
+            {"mean_size", publisher.mean_size},
+            {"max_loans", publisher.max_loans},
+            {"all_loans_out", publisher.all_loans_out},
+            {"refused_loans", publisher.refused_loans},
+            {"timeouts", publisher.timeouts}};
 }
 
 Json subscriber_json(const floe::SubscriberInfo& subscriber) {
@@ -127,6 +132,10 @@ Json subscriber_json(const floe::SubscriberInfo& subscriber) {
             {"held", subscriber.held},
             {"lost", subscriber.lost},
             {"full", subscriber.full},
+            {"taken", subscriber.taken},
+            {"max_held", subscriber.max_held},
+            {"refused_takes", subscriber.refused_takes},
+            {"missed_deadlines", subscriber.missed_deadlines},
             {"refusals", each(subscriber.refusals, refusal_json)}};
 }
 
@@ -276,16 +285,29 @@ Json traffic_json(const Traffic& traffic) {
             {"unread", traffic.unread},
             {"capacity", traffic.capacity},
             {"lost", traffic.lost},
-            {"loss_rate", traffic.loss_rate}};
+            {"loss_rate", traffic.loss_rate},
+            {"timeouts", traffic.timeouts},
+            {"timeout_rate", traffic.timeout_rate}};
 }
 
-constexpr int on_one_line = -1;
+Json spread_json(const Spread& spread) {
+    if (spread.count == 0) return nullptr;
+    return {{"samples", spread.count},
+            {"p50", spread.median},
+            {"p90", spread.p90},
+            {"p99", spread.p99},
+            {"max", spread.max}};
+}
 
-std::string dumped(const Json& document, int indent = 2) {
-    // Names are arbitrary bytes. Pure ASCII leaves a terminal nothing to obey, and `replace` turns
-    // what is not UTF-8 into U+FFFD.
-    constexpr bool ascii_only = true;
-    return document.dump(indent, ' ', ascii_only, Json::error_handler_t::replace) + '\n';
+Json latency_json(const Latency& latency) {
+    return {{"topic", latency.topic},
+            {"kind", latency.event ? "event" : "topic"},
+            {"subscriber", latency.subscriber},
+            {"participant", latency.participant.id},
+            {"name", latency.participant.name},
+            {"pid", latency.participant.pid},
+            {"wait", spread_json(latency.wait)},
+            {"hold", spread_json(latency.hold)}};
 }
 
 }  // namespace
@@ -354,6 +376,11 @@ std::string to_json_line(const floe::Snapshot& snapshot, const std::vector<Traff
                   on_one_line);
 }
 
+std::string to_json_line(const std::vector<Latency>& latencies, std::uint64_t unseen) {
+    return dumped({{"subscribers", each(latencies, latency_json)}, {"unseen", unseen}},
+                  on_one_line);
+}
+
 std::string to_json_line(const Pulse& pulse) {
     return dumped({{"samples", pulse.samples},
                    {"rate", pulse.rate},
@@ -384,6 +411,7 @@ std::string to_json_line(const Echo& echo, JsonValue payload, JsonValue header) 
                    {"type", echo.type},
                    {"size", echo.size},
                    {"lost", echo.lost},
+                   {"age", or_null(echo.age)},
                    {"header", or_null(to_hex(echo.header))},
                    {"hex", to_hex(echo.payload)},
                    {"text", or_null(echo.text)},
@@ -393,4 +421,4 @@ std::string to_json_line(const Echo& echo, JsonValue payload, JsonValue header) 
                   on_one_line);
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

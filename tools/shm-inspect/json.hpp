@@ -12,7 +12,7 @@
 #include "domain_survey.hpp"
 #include "reports.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 struct JsonValue;
 
@@ -30,7 +30,8 @@ std::string to_json(const std::string& name, const std::vector<TypeRole>& types,
 // Streams have one document on each line.
 
 std::string to_json_line(const floe::Snapshot& snapshot, const std::vector<Traffic>& traffic);
+std::string to_json_line(const std::vector<Latency>& latencies, std::uint64_t unseen);
 std::string to_json_line(const Pulse& pulse);
 std::string to_json_line(const Echo& echo, JsonValue payload, JsonValue header);
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

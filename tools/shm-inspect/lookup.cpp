@@ -6,7 +6,7 @@
 
 #include "text.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 std::uint64_t chunks_of(const floe::HolderInfo& holder) {
@@ -127,4 +127,4 @@ void keep_matching(floe::Snapshot& snapshot, const std::string& pattern) {
     drop_others(snapshot.services, pattern);
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

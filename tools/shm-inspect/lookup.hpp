@@ -9,7 +9,7 @@
 
 #include <floe/snapshot.hpp>
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 /// Null if it joined or left while the snapshot was read.
 const floe::ParticipantInfo* find_participant(const floe::Snapshot& snapshot, floe::Id id);
@@ -60,4 +60,4 @@ inline bool is_nearly_full(std::uint64_t used, std::uint64_t capacity) {
 /// Drops the topics, events and services whose names do not match the glob.
 void keep_matching(floe::Snapshot& snapshot, const std::string& pattern);
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -1,7 +1,5 @@
 // The command line of shm-inspect. Each command lives in a file of its own.
 
-#include <cstdlib>
-#include <exception>
 #include <functional>
 #include <iostream>
 #include <stdexcept>
@@ -11,28 +9,12 @@
 #include <floe/options.hpp>
 
 #include "commands.hpp"
-#include "complain.hpp"
+#include "program.hpp"
 #include "text.hpp"
+#include "validators.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
-
-/// Unlike `CLI::Range`, it refuses NaN, and a negative number before that wraps round.
-CLI::Validator between(double least, double most) {
-    const auto check = [=](const std::string& text) {
-        char* end = nullptr;
-        const double value = std::strtod(text.c_str(), &end);
-        if (!text.empty() && *end == '\0' && value >= least && value <= most) return std::string();
-        return concat(quote(text), " is not a number from ", least, " to ", most);
-    };
-    return {check, ""};
-}
-
-/// An unset shell variable must not turn `clean --domain "$NAME"` into cleaning everything.
-CLI::Validator not_empty() {
-    return {[](const std::string& text) { return std::string(text.empty() ? "it is empty" : ""); },
-            ""};
-}
 
 class CommandLine {
 public:
@@ -51,6 +33,7 @@ public:
         add_top();
         add_echo();
         add_hz();
+        add_latency();
         add_pub();
         add_call();
         add_type();
@@ -122,9 +105,13 @@ private:
         command.add_option(name, visit_.topic, help)->required()->type_name("")->check(not_empty());
     }
 
+    void add_wait(CLI::App& command) {
+        command.add_flag("-w,--wait", visit_.wait, "Wait for the domain if it is not there");
+    }
+
     void add_visit(CLI::App& command) {
         add_topic(command);
-        command.add_flag("-w,--wait", visit_.wait, "Wait for the domain if it is not there");
+        add_wait(command);
     }
 
     void add_pace(CLI::App& command) {
@@ -190,6 +177,22 @@ private:
                         [this] { return run_hz(options_, visit_, pace_); });
         add_visit(hz);
         add_pace(hz);
+    }
+
+    void add_latency() {
+        CLI::App& latency = add_command(
+            "latency", "Measure how long samples wait and are held",
+            "latency 'camera/*' --count 5 --trace camera.json",
+            [this] { return run_latency(options_, visit_, pattern_, pace_, latency_); });
+        add_pattern(latency);
+        add_pace(latency);
+        add_wait(latency);
+        CLI::Option* trace =
+            latency
+                .add_option("--trace", latency_.trace, "Write each hand-over there, for Perfetto")
+                ->type_name("FILE")
+                ->check(not_empty());
+        latency.add_flag("--force", latency_.force, "Replace that file if it exists")->needs(trace);
     }
 
     void add_pub() {
@@ -278,13 +281,15 @@ private:
 
     CLI::App app_{
         "Shows and diagnoses floe domains. With no command, it prints an overview.\n"
-        "Only echo, hz, pub, call and config --apply join a domain, and none creates one.",
+        "Only echo, hz, latency, pub, call and config --apply join a domain, and none\n"
+        "creates one.",
         "shm-inspect"};
     Command chosen_;
     Options options_;
     Visit visit_;
     Pace pace_;
     EchoOptions echo_;
+    LatencyOptions latency_;
     PubOptions pub_;
     CallOptions call_;
     TypeOptions type_;
@@ -298,16 +303,9 @@ private:
 };
 
 }  // namespace
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect
 
 int main(int argc, char** argv) {
-    using namespace shm_inspect;
-    try {
-        const Status status = CommandLine().run(argc, argv);
-        if (std::cout.flush()) return static_cast<int>(status);
-        complain("cannot write to standard output");
-    } catch (const std::exception& error) {
-        complain(error.what());
-    }
-    return static_cast<int>(Status::problem);
+    return tools::run_program("shm-inspect",
+                              [&] { return tools::shm_inspect::CommandLine().run(argc, argv); });
 }

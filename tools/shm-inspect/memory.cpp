@@ -6,7 +6,7 @@
 #include "text.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 constexpr std::uint64_t most_bytes = std::numeric_limits<std::uint64_t>::max();
@@ -83,4 +83,4 @@ std::string describe_chunks(const std::vector<floe::SegmentConfig>& segments) {
     return text;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -7,7 +7,7 @@
 
 #include <floe/snapshot.hpp>
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 std::uint64_t memory_of(const floe::PoolConfig& pool);
 std::uint64_t memory_of(const floe::SegmentConfig& segment);
@@ -22,4 +22,4 @@ std::uint64_t yielding_memory_of(const floe::Snapshot& snapshot);
 /// Such as "8 chunks of 128 B and 1 chunk of 1 KiB to segment 'camera'".
 std::string describe_chunks(const std::vector<floe::SegmentConfig>& segments);
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

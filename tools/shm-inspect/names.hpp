@@ -8,7 +8,7 @@
 #include <floe/snapshot.hpp>
 #include <floe/type.hpp>
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 inline const char* name_of(floe::Commit commit) {
     return commit == floe::Commit::eager ? "eager" : "lazy";
@@ -46,4 +46,4 @@ inline std::string name_of(const floe::SampleType& type) {
     return type.payload.name + (type.slice ? "[]" : "");
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

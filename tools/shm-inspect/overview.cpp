@@ -6,15 +6,15 @@
 #include <floe/snapshot.hpp>
 
 #include "commands.hpp"
-#include "complain.hpp"
 #include "json.hpp"
 #include "lookup.hpp"
+#include "program.hpp"
 #include "reports.hpp"
 #include "snapshot_tables.hpp"
 #include "text.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 std::vector<Table> tables_of(const floe::Snapshot& snapshot, Part part, bool untouched_too) {
@@ -78,4 +78,4 @@ Status show_pools(const Options& options, bool untouched_too) {
     return show_part(options, Part::pools, "*", untouched_too);
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -4,7 +4,7 @@
 
 #include "text.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 std::string Process::describe() const {
     return concat(name, " (pid ", pid, ')');
@@ -30,4 +30,4 @@ bool Process::is_cut_off(const std::string& domain) const {
     });
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

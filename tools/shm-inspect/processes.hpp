@@ -9,7 +9,7 @@
 
 #include "shm_files.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 /// A range of one of floe's objects in some address space.
 struct Mapping {
@@ -45,4 +45,4 @@ std::vector<Process> floe_processes();
 /// Whether a process has that pid here, and this user may not read its mappings.
 bool is_closed_to_us(std::int64_t pid);
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -14,7 +14,7 @@
 #include "processes.hpp"
 #include "text.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 /// Reads "7f10-7f20 rw-s 0000 00:1a 42   /dev/shm/floe.lab (deleted)".
@@ -90,4 +90,4 @@ bool is_closed_to_us(std::int64_t pid) {
     return !maps && (errno == EACCES || errno == EPERM);
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -2,7 +2,7 @@
 
 #include "processes.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 std::vector<Process> floe_processes() {
     return {};
@@ -12,4 +12,4 @@ bool is_closed_to_us(std::int64_t /*pid*/) {
     return false;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -2,19 +2,20 @@
 #include <optional>
 
 #include "commands.hpp"
-#include "complain.hpp"
 #include "guest.hpp"
 #include "json.hpp"
 #include "lookup.hpp"
 #include "names.hpp"
+#include "program.hpp"
 #include "reports.hpp"
 #include "stop.hpp"
 #include "text.hpp"
 #include "typeset.hpp"
 #include "units.hpp"
+#include "value.hpp"
 #include "value_input.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 floe::Result<std::optional<floe::SampleType>> type_in_use(const floe::Participant& self,
@@ -43,7 +44,7 @@ floe::Result<void> publish_padded(floe::UntypedPublisher& out, const std::string
 
 std::string header_from_json(const nlohmann::json& value, const floe::SampleType& type) try {
     if (type.header.size == 0) throw std::runtime_error("the topic has none");
-    return bytes_from_json(value, type.header, false);
+    return bytes_from_json(value, describe(type.header), false);
 } catch (const std::runtime_error& error) {
     throw std::runtime_error(concat("in the user header: ", error.what()));
 }
@@ -75,7 +76,7 @@ Status run_pub(const Options& options, const Visit& visit, const PubOptions& pub
         return Status::problem;
     }
     const floe::SampleType type = found->value_or(floe::sample_type<std::byte[]>());
-    if (pub.value) data = bytes_from_json(value, type.payload, type.slice);
+    if (pub.value) data = bytes_from_json(value, describe(type.payload), type.slice);
     const std::string header = pub.header ? header_from_json(header_value, type) : "";
 
     Receipt receipt{visit.topic, name_of(type), 0, size_for(type, data->size()), 0};
@@ -107,4 +108,4 @@ Status run_pub(const Options& options, const Visit& visit, const PubOptions& pub
     return Status::fine;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -1,6 +1,6 @@
 #include "reports.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 const char* name_of(Cleaning::Action action) {
     switch (action) {
@@ -36,4 +36,4 @@ const char* name_of(Graph::Kind kind) {
     return "event";
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -9,7 +9,7 @@
 
 #include <floe/snapshot.hpp>
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 /// How much of a snapshot a command shows. `topics` includes services and events.
 enum class Part : std::uint8_t { everything, participants, topics, pools };
@@ -105,6 +105,27 @@ struct Traffic {
     std::uint64_t capacity = 0;  ///< Its depth, times the publishers.
     std::uint64_t lost = 0;      ///< By all present subscribers, since they came.
     double loss_rate = 0;
+    std::uint64_t timeouts = 0;  ///< Of all present publishers, since they came.
+    double timeout_rate = 0;
+};
+
+/// Percentiles of some times, in seconds.
+struct Spread {
+    std::uint64_t count = 0;
+    double median = 0;
+    double p90 = 0;
+    double p99 = 0;
+    double max = 0;
+};
+
+/// What `latency` has seen of one subscriber.
+struct Latency {
+    std::string topic;
+    bool event = false;
+    floe::Id subscriber = 0;
+    floe::ParticipantInfo participant;
+    Spread wait{};
+    Spread hold{};
 };
 
 /// One line of `hz`. Gaps are in seconds.
@@ -127,6 +148,7 @@ struct Echo {
     std::string header{};
     std::string payload{};
     std::optional<std::string> text{};  ///< The payload, if it is shown as text.
+    std::optional<double> age{};        ///< Seconds from its publishing until it was taken.
 };
 
 /// One of the types of a topic or a service.
@@ -146,4 +168,4 @@ struct Receipt {
     std::uint64_t subscribers = 0;  ///< Of the last sample.
 };
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

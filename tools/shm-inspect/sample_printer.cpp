@@ -5,14 +5,14 @@
 #include <stdexcept>
 #include <utility>
 
-#include "complain.hpp"
 #include "json.hpp"
 #include "names.hpp"
+#include "program.hpp"
 #include "text.hpp"
 #include "units.hpp"
 #include "value_output.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 /// Whether a person would take it for text. The `cut` may have split its last character.
@@ -61,7 +61,8 @@ std::string hex_dump(std::string_view bytes) {
 
 std::string heading_of(const Echo& echo) {
     return concat('#', echo.sequence, ' ', floe::printable(echo.type), ", ",
-                  counted(echo.size, "byte"), '\n');
+                  counted(echo.size, "byte"), echo.age ? ", age " + time_span(*echo.age) : "",
+                  '\n');
 }
 
 std::string render_bytes(const Echo& echo) {
@@ -144,4 +145,4 @@ std::string SamplePrinter::as_fields(const Echo& echo, const Value& value,
     return text + to_lines(value, options_.items);
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

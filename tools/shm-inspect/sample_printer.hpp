@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -8,8 +9,9 @@
 #include "commands.hpp"
 #include "field_path.hpp"
 #include "reports.hpp"
+#include "stop.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 /// Turns samples and responses into what `echo` and `call` print.
 class SamplePrinter {
@@ -23,6 +25,8 @@ public:
     std::string print(floe::Sample<std::byte[], Header> sample, const floe::SampleType& type,
                       std::uint64_t lost) {
         Echo echo{sample.origin(), sample.publisher(), sample.sequence(), sample.size(), lost};
+        if (const auto published = sample.timestamp())
+            echo.age = std::max(in_seconds(Clock::now() - *published), 0.0);
         if constexpr (!std::is_same_v<Header, floe::Call>) {
             if (sample.header_size() != 0)
                 echo.header.assign(reinterpret_cast<const char*>(sample.header()),
@@ -53,4 +57,4 @@ private:
     Decoded header_;
 };
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

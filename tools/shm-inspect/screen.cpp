@@ -13,7 +13,7 @@
 #include <system_error>
 #include <thread>
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 // The alternate screen, no cursor and no line wrap, and back.
@@ -108,4 +108,4 @@ Screen::Wake Screen::wait(Clock::time_point deadline) {
     return Wake::quit;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -8,7 +8,7 @@
 
 #include "stop.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 struct ScreenSize {
     std::size_t columns = 80;
@@ -41,4 +41,4 @@ private:
     std::optional<termios> saved_;  ///< None if no keys are read.
 };
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -9,7 +9,7 @@
 
 #include "text.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 std::optional<FileId> file_id(const std::string& path) {
     struct stat status {};
@@ -53,4 +53,4 @@ Space shm_space() {
     return {status.f_blocks * block_bytes, (status.f_blocks - status.f_bavail) * block_bytes};
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

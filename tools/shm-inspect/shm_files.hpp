@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 inline constexpr const char* shm_directory = SHM_DIRECTORY;
 
@@ -42,4 +42,4 @@ struct Space {
 };
 Space shm_space();
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -9,7 +9,7 @@
 #include "text.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 /// The name and pid of an endpoint's participant.
@@ -198,4 +198,4 @@ Table pool_table(const floe::Snapshot& snapshot, bool untouched_too) {
     return table;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

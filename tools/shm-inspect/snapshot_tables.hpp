@@ -4,7 +4,7 @@
 
 #include "table.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 Table participant_table(const floe::Snapshot& snapshot);
 
@@ -19,4 +19,4 @@ Table pool_table(const floe::Snapshot& snapshot, bool untouched_too);
 /// A count of mishaps, which stands out unless it is 0.
 Cell mishap_cell(std::uint64_t count);
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

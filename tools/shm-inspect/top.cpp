@@ -3,16 +3,16 @@
 
 #include "colour.hpp"
 #include "commands.hpp"
-#include "complain.hpp"
 #include "json.hpp"
 #include "lookup.hpp"
+#include "program.hpp"
 #include "screen.hpp"
 #include "stop.hpp"
 #include "top_view.hpp"
 #include "traffic.hpp"
 #include "typeset.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 /// A domain's latest snapshot, and its traffic since the one before.
@@ -99,4 +99,4 @@ Status run_top(const Options& options, const std::string& pattern, const Pace& p
     return Status::fine;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

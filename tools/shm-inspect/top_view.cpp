@@ -10,7 +10,7 @@
 #include "text.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 struct PoolRow {
@@ -37,15 +37,17 @@ std::size_t keep_heaviest(std::vector<Row>& rows, std::size_t room, Weight weigh
 }
 
 Table traffic_table(std::vector<Traffic> traffic, std::size_t room) {
-    const std::size_t hidden = keep_heaviest(
-        traffic, room, [](const Traffic& one) { return std::make_pair(one.loss_rate, one.rate); });
+    const std::size_t hidden = keep_heaviest(traffic, room, [](const Traffic& one) {
+        return std::make_pair(one.loss_rate + one.timeout_rate, one.rate);
+    });
     Table table({{"TOPIC"},
                  {"PUB", Align::right},
                  {"SUB", Align::right},
                  {"RATE", Align::right},
                  {"BANDWIDTH", Align::right},
                  {"QUEUE", Align::right},
-                 {"LOST", Align::right}});
+                 {"LOST", Align::right},
+                 {"TIMEOUTS", Align::right}});
     for (const Traffic& one : traffic) {
         const bool full = one.capacity != 0 && one.unread >= one.capacity;
         table.add_row({one.name + (one.event ? " (event)" : ""),
@@ -55,7 +57,8 @@ Table traffic_table(std::vector<Traffic> traffic, std::size_t room) {
                        one.event ? "-" : bandwidth(one.bandwidth),
                        {one.capacity == 0 ? "-" : concat(one.unread, '/', one.capacity),
                         full ? Tone::doubtful : Tone::plain},
-                       {concat(one.lost), one.loss_rate > 0 ? Tone::bad : Tone::plain}});
+                       {concat(one.lost), one.loss_rate > 0 ? Tone::bad : Tone::plain},
+                       {concat(one.timeouts), one.timeout_rate > 0 ? Tone::bad : Tone::plain}});
     }
     if (hidden != 0) table.add_line(concat("... ", counted(hidden, "quieter topic")));
     if (table.empty()) table.add_line("No topics.");
@@ -148,4 +151,4 @@ std::string render_top(const floe::Snapshot& snapshot, std::vector<Traffic> traf
     return concat(heading, topics, bars.empty() ? "" : "\n", bars);
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

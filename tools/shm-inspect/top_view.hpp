@@ -9,10 +9,10 @@
 #include "reports.hpp"
 #include "screen.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 /// One frame of `top`. Within a `limit` it keeps the busiest topics and the fullest pools.
 std::string render_top(const floe::Snapshot& snapshot, std::vector<Traffic> traffic,
                        const std::optional<ScreenSize>& limit);
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -3,29 +3,43 @@
 #include <algorithm>
 #include <map>
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
-/// By endpoint: what a publisher had published, and what a subscriber had lost.
+/// By endpoint: what a publisher had published, and what a subscriber had lost. Also a publisher's
+/// timeouts.
 class Counters {
 public:
     explicit Counters(const floe::Snapshot& snapshot) {
         for (const auto* named : {&snapshot.topics, &snapshot.events}) {
             for (const auto& topic : *named) {
-                for (const auto& one : topic.publishers) counts_[one.id] = one.published;
+                for (const auto& one : topic.publishers) {
+                    counts_[one.id] = one.published;
+                    timeouts_[one.id] = one.timeouts;
+                }
                 for (const auto& one : topic.subscribers) counts_[one.id] = one.lost;
             }
         }
     }
 
-    /// An endpoint that has come since started from 0.
     std::uint64_t rise(floe::Id endpoint, std::uint64_t now) const {
-        const auto then = counts_.find(endpoint);
-        return then == counts_.end() ? now : now - std::min(now, then->second);
+        return rise_in(counts_, endpoint, now);
+    }
+    std::uint64_t new_timeouts(const floe::PublisherInfo& now) const {
+        return rise_in(timeouts_, now.id, now.timeouts);
     }
 
 private:
-    std::map<floe::Id, std::uint64_t> counts_;
+    using ById = std::map<floe::Id, std::uint64_t>;
+
+    /// An endpoint that has come since started from 0.
+    static std::uint64_t rise_in(const ById& counts, floe::Id endpoint, std::uint64_t now) {
+        const auto then = counts.find(endpoint);
+        return then == counts.end() ? now : now - std::min(now, then->second);
+    }
+
+    ById counts_;
+    ById timeouts_;
 };
 
 Traffic traffic_of(const floe::TopicInfo& topic, const Counters& earlier, double seconds) {
@@ -39,6 +53,8 @@ Traffic traffic_of(const floe::TopicInfo& topic, const Counters& earlier, double
         traffic.samples += samples;
         traffic.rate += rate;
         traffic.bandwidth += rate * static_cast<double>(one.mean_size);
+        traffic.timeouts += one.timeouts;
+        traffic.timeout_rate += static_cast<double>(earlier.new_timeouts(one)) / seconds;
     }
     for (const auto& one : topic.subscribers) {
         const std::uint64_t capacity =
@@ -67,4 +83,4 @@ std::vector<Traffic> traffic_between(const floe::Snapshot& earlier, const floe::
     return all;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

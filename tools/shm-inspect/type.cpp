@@ -3,16 +3,16 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "complain.hpp"
 #include "declaration.hpp"
 #include "field_path.hpp"
 #include "json.hpp"
 #include "lookup.hpp"
+#include "program.hpp"
 #include "table.hpp"
 #include "text.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 void add_roles(std::vector<TypeRole>& roles, const char* role, const floe::SampleType& type) {
@@ -118,4 +118,4 @@ Status show_type(const Options& options, const std::string& name, const TypeOpti
     return Status::fine;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -8,7 +8,7 @@
 #include "field_path.hpp"
 #include "text.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 using floe::Kind;
@@ -222,4 +222,4 @@ std::string to_lines(const Value& value, std::optional<std::uint64_t> items) {
     return text;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -10,7 +10,7 @@
 
 #include "value.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 
 struct JsonValue {
     nlohmann::ordered_json value;
@@ -29,4 +29,4 @@ std::string to_line(const Value& value, std::optional<std::uint64_t> items);
 /// The same as indented lines, with one for each field of a struct.
 std::string to_lines(const Value& value, std::optional<std::uint64_t> items);
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

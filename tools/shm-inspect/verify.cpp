@@ -1,17 +1,17 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "complain.hpp"
 #include "evidence.hpp"
 #include "json.hpp"
 #include "lookup.hpp"
+#include "program.hpp"
 #include "reports.hpp"
 #include "table.hpp"
 #include "text.hpp"
 #include "typeset.hpp"
 #include "units.hpp"
 
-namespace shm_inspect {
+namespace tools::shm_inspect {
 namespace {
 
 void print_evidence(const Evidence& evidence) {
@@ -61,4 +61,4 @@ Status run_verify(const Options& options, const std::string& topic) {
     return result.doubt.empty() ? Status::fine : Status::problem;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools::shm_inspect

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace shm_inspect {
+namespace tools {
 
 /// Hands out identifiers that differ from each other, and from the words of both languages.
 class Identifiers {
@@ -24,4 +24,4 @@ std::string unqualified(std::string_view type_name, const char* otherwise);
 /// A string literal of exactly these bytes, which is safe in a comment too.
 std::string c_literal(std::string_view text);
 
-}  // namespace shm_inspect
+}  // namespace tools

@@ -9,7 +9,7 @@
 
 #include "colour.hpp"
 
-namespace shm_inspect {
+namespace tools {
 
 enum class Align : std::uint8_t { left, right };
 
@@ -61,4 +61,4 @@ private:
     bool has_rows_ = false;
 };
 
-}  // namespace shm_inspect
+}  // namespace tools

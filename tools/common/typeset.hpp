@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace shm_inspect {
+namespace tools {
 
 /// How many terminal cells printable `text` takes: an accent none, an ideograph two.
 std::size_t width_of(const std::string& text);
@@ -18,4 +18,4 @@ std::string shortened(const std::string& text, std::size_t width);
 /// breaks a line within a word or a `quote`.
 std::string paragraph(const std::string& label, std::string_view text);
 
-}  // namespace shm_inspect
+}  // namespace tools

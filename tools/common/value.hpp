@@ -10,7 +10,7 @@
 
 #include <floe/type.hpp>
 
-namespace shm_inspect {
+namespace tools {
 
 /// The type's fields. One with no description is opaque. Throws if the description is faulty.
 floe::Description describe(const floe::TypeInfo& type);
@@ -91,4 +91,4 @@ private:
     std::uint64_t unvisited_ = 0;
 };
 
-}  // namespace shm_inspect
+}  // namespace tools

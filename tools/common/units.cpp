@@ -5,7 +5,7 @@
 #include <iomanip>
 #include <sstream>
 
-namespace shm_inspect {
+namespace tools {
 namespace {
 
 // Enough for every 64-bit number.
@@ -41,6 +41,17 @@ std::string frequency(double hertz) {
     return decimal(hertz, hertz > 0 && hertz < 1 ? 2 : 1) + " Hz";
 }
 
+std::string time_span(double seconds) {
+    constexpr std::array<const char*, 4> names{"ns", "us", "ms", "s"};
+    double figure = seconds * 1e9;
+    std::size_t unit = 0;
+    for (; figure >= 999.5 && unit + 1 < names.size(); ++unit) figure /= 1000;
+    return decimal(figure, unit == 0 || figure >= 99.95 ? 0
+                           : figure >= 9.995            ? 1
+                                                        : 2) +
+           ' ' + names.at(unit);
+}
+
 std::string bandwidth(double bytes_per_second) {
     return scaled_size(bytes_per_second) + "/s";
 }
@@ -55,4 +66,4 @@ std::string counted(std::uint64_t count, const std::string& noun) {
     return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
-}  // namespace shm_inspect
+}  // namespace tools

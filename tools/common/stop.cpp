@@ -11,7 +11,7 @@
 #include <system_error>
 #include <thread>
 
-namespace shm_inspect {
+namespace tools {
 namespace {
 
 std::atomic<bool> stopping{false};
@@ -66,4 +66,4 @@ void emit(std::string_view text) {
     }
 }
 
-}  // namespace shm_inspect
+}  // namespace tools

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <string_view>
 
-namespace shm_inspect {
+namespace tools {
 
 using Clock = std::chrono::steady_clock;
 
@@ -32,4 +32,4 @@ inline double in_seconds(Clock::duration span) {
     return std::chrono::duration<double>(span).count();
 }
 
-}  // namespace shm_inspect
+}  // namespace tools

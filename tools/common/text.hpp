@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace shm_inspect {
+namespace tools {
 
 /// The parts as a stream prints them.
 template <class... Parts>
@@ -31,4 +31,4 @@ std::string to_hex(std::string_view bytes);
 /// The reverse. White space may stand between the pairs of digits.
 std::optional<std::string> from_hex(const std::string& text);
 
-}  // namespace shm_inspect
+}  // namespace tools

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace shm_inspect {
+namespace tools {
 
 std::string quote(std::string_view name) {
     return concat('"', name, '"');
@@ -50,4 +50,4 @@ std::optional<std::string> from_hex(const std::string& text) {
     return bytes;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools

@@ -11,9 +11,8 @@
 #include "field_path.hpp"
 #include "text.hpp"
 #include "units.hpp"
-#include "value.hpp"
 
-namespace shm_inspect {
+namespace tools {
 namespace {
 
 using Input = nlohmann::json;
@@ -257,8 +256,8 @@ Input parse_json_argument(const std::string& argument) {
     }
 }
 
-std::string bytes_from_json(const Input& value, const floe::TypeInfo& type, bool is_slice) {
-    return PayloadWriter(describe(type)).write(value, is_slice);
+std::string bytes_from_json(const Input& value, floe::Description type, bool is_slice) {
+    return PayloadWriter(std::move(type)).write(value, is_slice);
 }
 
-}  // namespace shm_inspect
+}  // namespace tools

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace shm_inspect {
+namespace tools {
 namespace {
 
 /// Keywords, and what compilers and the included headers define.
@@ -61,4 +61,4 @@ std::string c_literal(std::string_view text) {
     return literal + '"';
 }
 
-}  // namespace shm_inspect
+}  // namespace tools

@@ -10,7 +10,7 @@
 
 #include "value.hpp"
 
-namespace shm_inspect {
+namespace tools {
 
 /// Each step is a field's name or an index.
 using FieldPath = std::vector<std::variant<std::string, std::uint64_t>>;
@@ -32,4 +32,4 @@ std::string subject_of(const std::string& path);
 /// None if this sample has too few elements somewhere. Throws if no sample can have such a field.
 std::optional<Value> pick(Value value, const FieldPath& path);
 
-}  // namespace shm_inspect
+}  // namespace tools

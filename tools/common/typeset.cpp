@@ -7,7 +7,7 @@
 
 #include <floe/log.hpp>
 
-namespace shm_inspect {
+namespace tools {
 namespace {
 
 std::vector<std::string> characters_of(const std::string& text) {
@@ -89,4 +89,4 @@ std::string paragraph(const std::string& label, std::string_view text) {
     return lines + '\n';
 }
 
-}  // namespace shm_inspect
+}  // namespace tools

@@ -8,7 +8,7 @@
 
 #include "text.hpp"
 
-namespace shm_inspect {
+namespace tools {
 
 floe::Description describe(const floe::TypeInfo& type) {
     if (type.description.empty()) {
@@ -125,4 +125,4 @@ std::string_view Value::Elements::text() const {
     return sequence->kind == floe::Kind::array && !is_slice ? all.substr(0, all.find('\0')) : all;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools

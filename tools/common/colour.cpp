@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <string_view>
 
-namespace shm_inspect {
+namespace tools {
 namespace {
 
 std::string_view environment(const char* name) {
@@ -27,4 +27,4 @@ std::string painted(const std::string& text, Tone tone) {
     return codes.at(static_cast<std::size_t>(tone)) + text + "\x1b[0m";
 }
 
-}  // namespace shm_inspect
+}  // namespace tools

@@ -8,7 +8,7 @@
 
 #include "typeset.hpp"
 
-namespace shm_inspect {
+namespace tools {
 namespace {
 
 constexpr std::size_t column_gap = 2;
@@ -72,4 +72,4 @@ std::ostream& operator<<(std::ostream& out, const Table& table) {
     return out;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-namespace shm_inspect {
+namespace tools {
 
 enum class Tone : std::uint8_t { plain, strong, good, doubtful, bad };
 
@@ -13,4 +13,4 @@ bool on_terminal();
 /// `text` in the tone's colour, if stdout is a terminal and `NO_COLOR` is not set.
 std::string painted(const std::string& text, Tone tone);
 
-}  // namespace shm_inspect
+}  // namespace tools

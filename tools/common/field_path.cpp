@@ -5,7 +5,7 @@
 
 #include "text.hpp"
 
-namespace shm_inspect {
+namespace tools {
 
 std::optional<FieldPath> parse_field_path(std::string_view text) {
     FieldPath path;
@@ -90,4 +90,4 @@ std::optional<Value> pick(Value value, const FieldPath& path) {
     return value;
 }
 
-}  // namespace shm_inspect
+}  // namespace tools
