@@ -95,5 +95,6 @@ if not emulated
   subdir('programs')
   subdir('embedding')
   subdir('gateway')
+  subdir('recording')
   subdir('iceoryx_c')
 endif

@@ -40,6 +40,9 @@ if get_option('tools')
   subdir('common')
   subdir('shm-inspect')
   subdir('gateway')
+  subdir('recording')
+else
+  has_recording = false
 endif
 
 # It runs shm-inspect from the build directory, so it is of no use on a target such as QNX.

@@ -1,0 +1,69 @@
+recording_libraries = [
+  dependency('libzstd', required: get_option('recording'), include_type: 'system'),
+  dependency('liblz4', required: get_option('recording'), include_type: 'system'),
+  # For its CRC-32. Not every release has a pkg-config file.
+  cpp.find_library('deflate', has_headers: 'libdeflate.h', required: get_option('recording')),
+]
+has_recording = true
+foreach one : recording_libraries
+  has_recording = has_recording and one.found()
+endforeach
+if not has_recording
+  subdir_done()
+endif
+
+recording_needs = [tools_common_dep] + recording_libraries
+recording_dep = declare_dependency(
+  link_with: static_library(
+    'recording',
+    'cdr/decoder.cpp',
+    'cdr/encoder.cpp',
+    'cdr/layout.cpp',
+    'cdr/plan.cpp',
+    'cdr/ros2msg.cpp',
+    'channels.cpp',
+    'file.cpp',
+    'join.cpp',
+    'mcap/blocks.cpp',
+    'mcap/catalog.cpp',
+    'mcap/compression.cpp',
+    'mcap/reader.cpp',
+    'mcap/writer.cpp',
+    'recording.cpp',
+    'status_line.cpp',
+    'stored_type.cpp',
+    dependencies: recording_needs,
+    override_options: for_speed,
+  ),
+  include_directories: '.',
+  dependencies: recording_needs,
+)
+
+floe_record = executable(
+  'floe-record',
+  'record/disk.cpp',
+  'record/files.cpp',
+  'record/main.cpp',
+  'record/packer.cpp',
+  'record/recorder.cpp',
+  'record/sources.cpp',
+  dependencies: [recording_dep, cli11_dep],
+  override_options: for_speed,
+  install: true,
+  install_rpath: program_rpath,
+)
+
+floe_replay = executable(
+  'floe-replay',
+  'replay/audience.cpp',
+  'replay/conversion.cpp',
+  'replay/main.cpp',
+  'replay/outlet.cpp',
+  'replay/player.cpp',
+  'replay/reports.cpp',
+  'replay/routes.cpp',
+  dependencies: [recording_dep, cli11_dep],
+  override_options: for_speed,
+  install: true,
+  install_rpath: program_rpath,
+)

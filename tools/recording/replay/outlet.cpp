@@ -1,0 +1,92 @@
+#include "replay/outlet.hpp"
+
+#include "bytes.hpp"
+#include "program.hpp"
+#include "text.hpp"
+
+namespace tools::recording {
+
+void Outlet::open(const Track& track, const Conversion* conversion) {
+    if (conversion != nullptr) {
+        publisher_for(track, *conversion);
+    } else if (!notifier_) {
+        notifier_ = must(self_.notifier(name_.text));
+    }
+}
+
+floe::UntypedPublisher& Outlet::publisher_for(const Track& track, const Conversion& conversion) {
+    constexpr std::size_t most_publishers = 16;
+    if (current_.count(&conversion) == 0) {
+        // A topic has one type at a time.
+        if (!current_.empty() && (*current_.begin())->type() != conversion.type()) {
+            publishers_.clear();
+            current_.clear();
+        }
+        current_.insert(&conversion);
+    }
+    for (auto& [id, publisher] : publishers_) {
+        if (id == track.publisher) return publisher;
+    }
+    if (publishers_.size() <
+        std::min<std::size_t>(most_publishers, self_.config().limits.publishers_per_topic)) {
+        floe::PublisherOptions options;
+        options.history = track.history;
+        options.segment = segment_;
+        options.allow_lossless_readers = true;
+        options.replays = true;
+        auto opened = self_.untyped_publisher(name_.text, conversion.type(), options);
+        if (opened || publishers_.empty())
+            return publishers_.emplace_back(track.publisher, must(std::move(opened))).second;
+    }
+    return publishers_[static_cast<std::size_t>(track.publisher % publishers_.size())].second;
+}
+
+template <class Attempt>
+bool Outlet::persist(Attempt attempt) {
+    using namespace std::chrono_literals;
+    for (std::optional<Clock::time_point> since;;) {
+        floe::Result<void> outcome = attempt();
+        if (outcome) return true;
+        const floe::Errc code = outcome.error().code();
+        const bool lacks_chunk =
+            code == floe::Errc::pool_exhausted || code == floe::Errc::out_of_memory;
+        if (!lacks_chunk && code != floe::Errc::timed_out) must(std::move(outcome));
+        if (stop_requested()) return false;
+        if (!since) since = Clock::now();
+        if (Clock::now() > *since + 2s && !std::exchange(has_told_of_wait_, true)) {
+            const std::string message = outcome.error().message();
+            warn_("waiting: " + message.substr(0, message.rfind("; ")));
+        }
+        if (lacks_chunk) sleep_until(Clock::now() + 200us);
+    }
+}
+
+Outlet::Outcome Outlet::send(const Entry& entry, const Conversion* conversion) {
+    if (conversion == nullptr) {
+        Fields fields(entry.payload);
+        const bool is_cdr = fields.bytes(cdr::header.size()) == cdr::header;
+        const auto id = fields.number<std::uint32_t>();
+        if (!is_cdr || !fields) return Outcome::malformed;
+        notifier_->notify(id);
+        return Outcome::sent;
+    }
+    const auto size = conversion->size_of(entry);
+    if (!size) return Outcome::malformed;
+    floe::UntypedPublisher& publisher = publisher_for(*entry.track, *conversion);
+    floe::UntypedLoan loan;
+    const auto borrow = [&]() -> floe::Result<void> {
+        auto loaned = publisher.loan(static_cast<std::size_t>(*size));
+        if (!loaned) return loaned.error();
+        loan = std::move(*loaned);
+        return {};
+    };
+    if (!persist(borrow)) return Outcome::stopped;
+    if (!conversion->fill(entry, loan)) return Outcome::malformed;
+    const floe::WallTime original(
+        std::chrono::nanoseconds(static_cast<std::int64_t>(entry.publish_time)));
+    return persist([&] { return publisher.republish(std::move(loan), original); })
+               ? Outcome::sent
+               : Outcome::stopped;
+}
+
+}  // namespace tools::recording
