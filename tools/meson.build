@@ -45,8 +45,8 @@ else
   has_recording = false
 endif
 
-# It runs shm-inspect from the build directory, so it is of no use on a target such as QNX.
-has_demo = get_option('tools') and not on_qnx
+# It runs the other tools from the build directory, so it is of no use on a target such as QNX.
+has_demo = has_recording and not on_qnx
 if has_demo
   floe_demo = executable(
     'floe-demo',
@@ -58,7 +58,12 @@ if has_demo
     'demo/meter.cpp',
     'demo/picture.cpp',
     'demo/roles.cpp',
-    cpp_args: '-DSHM_INSPECT_PATH="@0@"'.format(shm_inspect.full_path()),
+    'demo/tool.cpp',
+    cpp_args: [
+      '-DSHM_INSPECT_PATH="@0@"'.format(shm_inspect.full_path()),
+      '-DFLOE_RECORD_PATH="@0@"'.format(floe_record.full_path()),
+      '-DFLOE_REPLAY_PATH="@0@"'.format(floe_replay.full_path()),
+    ],
     dependencies: [floe_dep, json_dep, threads_dep],
   )
 endif

@@ -27,7 +27,7 @@ if has_selftest and get_option('b_sanitize') == 'none' and cpp.get_define('__GLI
   programs_env += {'TEST_SELFTEST': floe_selftest.full_path(), 'TEST_BROKEN_SYSTEM': broken_system.full_path()}
 endif
 if has_demo
-  programs_needed += floe_demo
+  programs_needed += [floe_demo, floe_record, floe_replay]
   programs_env += {'TEST_DEMO': floe_demo.full_path()}
 endif
 if get_option('examples')
@@ -54,6 +54,7 @@ programs_tests = {
   'shm-inspect domains': ['test_shm_inspect_domains.py', 'Domains', true],
   'shm-inspect echo hz pub': ['test_shm_inspect_samples.py', 'Samples', true],
   'shm-inspect fields': ['test_shm_inspect_types.py', 'Fields', true],
+  'shm-inspect latency': ['test_shm_inspect_latency.py', 'Latency', true],
   'shm-inspect top': ['test_shm_inspect_top.py', 'Top', true],
   'shm-inspect verify': ['test_shm_inspect_verify.py', 'Verify', true],
   'shm-inspect usage': ['test_shm_inspect_usage.py', 'Usage', true],

@@ -16,7 +16,7 @@ def is_running(pid):
     return state != "Z"
 
 
-@needs("DEMO", "tools")
+@needs("DEMO", "recording")
 class Demo(ProgramTest):
     def setUp(self):
         super().setUp()
@@ -34,18 +34,20 @@ class Demo(ProgramTest):
         self.assertEqual(objects_of(self.demo_domain), [])
 
     def test_tells_its_story_within_64_mb(self):
-        before = self.read_until(self.demo, f"kill -KILL {self.pids['recorder']}")
+        before = self.read_until(self.demo, f"kill -KILL {self.pids['tracker']}")
         resident = sum(os.stat(path).st_blocks * 512 for path in objects_of(self.demo_domain))
         after = self.finish(self.demo).stdout
 
         self.assertLess(resident, 64_000_000)
         self.assertRegex(before, r"[\d.]+ fps +[\d.]+ fps +\d+ us +[\d.]+ fps +\d+ us")
-        self.assertRegex(before, rf"recorder +{self.pids['recorder']} +alive")
-        self.assertNotRegex(after, rf"recorder +{self.pids['recorder']}")
+        self.assertRegex(before, rf"tracker +{self.pids['tracker']} +alive")
+        self.assertNotRegex(after, rf"tracker +{self.pids['tracker']}")
         self.assertRegex(after, r"[\d.]+ fps +\d+ us +killed")
         was, now = map(int, re.search(r"came back.* (\d+) in use, now (\d+)", after).groups())
         self.assertGreaterEqual(was, 4)
         self.assertLess(now, 4)
+        self.assertRegex(after, r"(?s)\$ floe-record .*camera/front.*\$ floe-replay .*Replayed \d+")
+        self.assertRegex(after, r"checked [1-9]\d* replayed frames")
         self.assertLessEqual(max(map(len, (self.opening + before + after).splitlines())), 80)
         self.assert_nothing_is_left()
 

@@ -25,6 +25,7 @@ class Dev(ProgramTest):
         self.use_meson("1.0.1")
         self.stand_in("id", "echo 0")
         self.stand_in("dpkg-query", "exit 1")
+        self.stand_in("cmp", "exit 1")
         self.offer_all_but("libcatch2-dev")
 
     def use_meson(self, version):
@@ -47,15 +48,16 @@ class Dev(ProgramTest):
     def test_demo_installs_what_it_lacks_and_nothing_for_the_tests(self):
         said, calls = self.dev("demo")
         packages = "g++ pkg-config dpkg-dev libboost-dev libtoml11-dev"
-        packages += " libcli11-dev nlohmann-json3-dev"
+        packages += " libcli11-dev nlohmann-json3-dev libzstd-dev liblz4-dev libdeflate-dev"
         self.assertIn(packages, said)
         self.assertEqual(
             calls,
             [
                 "apt-get update",
                 INSTALL + packages,
-                "meson setup build -Dtools=true -Dtests=false",
-                "ninja -C build tools/shm-inspect/shm-inspect tools/floe-demo",
+                "meson setup build -Dtools=true -Drecording=enabled -Dtests=false",
+                "ninja -C build tools/shm-inspect/shm-inspect tools/recording/floe-record"
+                " tools/recording/floe-replay tools/floe-demo",
                 "floe-demo",
             ],
         )
@@ -65,11 +67,13 @@ class Dev(ProgramTest):
         self.stand_in("g++", "")
         self.stand_in("pkg-config", "")
         self.stand_in("cmake", "")
+        self.stand_in("npm", "")
+        self.stand_in("cmp", "")
         (self.root / "build/build.ninja").touch()
         self.assertEqual(
             self.dev("test", "--suite", "programs")[1],
             [
-                "meson configure build -Dtests=true",
+                "meson configure build -Dtests=true -Drecording=enabled",
                 "ninja -C build",
                 "meson test -C build --print-errorlogs --suite programs",
             ],
@@ -83,7 +87,7 @@ class Dev(ProgramTest):
 
     def test_bench_has_its_own_packages_and_directory(self):
         calls = self.dev("bench", "--help")[1]
-        self.assertIn("iproute2 libiceoryx-posh-dev libfastrtps-dev", calls[1])
+        self.assertIn("libdeflate-dev libiceoryx-posh-dev libfastrtps-dev", calls[1])
         self.assertIn("meson setup build-bench -Dbench=true", calls[2])
         self.assertEqual(calls[-1], "python3 tools/bench/run.py --build build-bench --help")
 

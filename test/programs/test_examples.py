@@ -44,6 +44,7 @@ class Examples(ProgramTest):
             "isolation": ".*never_block.*\n.*exclusive.*\n",
             "latest": "13.9 m/s, and still 13.9\n",
             "listener": counts,
+            "pattern": "camera/front: 4 bytes\n",
             "no_thread": "published 3\n",
             "node": counts + "stopped\n",
             "service": "only stop 7\nstop 1\nstop 2\nstop 3\npeer_gone\n",

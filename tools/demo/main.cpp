@@ -1,4 +1,5 @@
-// The demo's story: frames flow, a consumer is killed, its chunks come back, frames flow on.
+// The demo's story: frames flow, a consumer is killed, its chunks come back, frames flow on,
+// and a second of them is recorded and replayed.
 
 #include <cinttypes>
 #include <csignal>
@@ -14,6 +15,8 @@
 #include "interrupt.hpp"
 #include "meter.hpp"
 #include "roles.hpp"
+#include "scratch.hpp"
+#include "tool.hpp"
 
 namespace demo {
 namespace {
@@ -59,9 +62,10 @@ public:
         introduce();
         watch_frames(5);
         const std::uint64_t used_before = show_held_chunks();
-        kill_recorder();
+        kill_tracker();
         show_returned_chunks(used_before);
         watch_frames(4);
+        record_and_replay();
         finish();
     }
 
@@ -73,47 +77,47 @@ private:
                     camera_.pid(), Frame::width, Frame::height, sizeof(Frame) / 1e6);
         std::printf("  detector  pid %-7d  checks each frame in place and lets it go\n",
                     detector_.pid());
-        std::printf("  recorder  pid %-7d  does so too, but holds the last %zu frames\n\n",
-                    recorder_.pid(), recorder_holds);
+        std::printf("  tracker   pid %-7d  does so too, but holds the last %zu frames\n\n",
+                    tracker_.pid(), tracker_holds);
         wait_for_report(camera_, "both consumers subscribe",
                         [](const Report& report) { return report.subscribers == 2; });
-        wait_for_report(recorder_, "the recorder holds its frames",
-                        [](const Report& report) { return report.held == recorder_holds; });
+        wait_for_report(tracker_, "the tracker holds its frames",
+                        [](const Report& report) { return report.held == tracker_holds; });
     }
 
     void watch_frames(int lines) {
         std::printf("%7s  %10s  %10s %9s  %10s %9s\n", "time", "camera", "detector", "latency",
-                    "recorder", "latency");
+                    "tracker", "latency");
         for (int line = 0; line < lines; ++line) {
             const auto due = Clock::now() + 500ms;
             wait_until("the next line is due", [&] { return Clock::now() >= due; });
             const auto detected = detector_.reports();
-            const auto recorded = recorder_.reports();
+            const auto recorded = tracker_.reports();
             std::printf("%5.1f s  %10s  %10s %9s  %10s %9s\n",
                         std::chrono::duration<double>(Clock::now() - start_).count(),
                         frame_rate(camera_.reports()).c_str(), frame_rate(detected).c_str(),
                         latency(detected).c_str(),
-                        recorder_.running() ? frame_rate(recorded).c_str() : "killed",
+                        tracker_.running() ? frame_rate(recorded).c_str() : "killed",
                         latency(recorded).c_str());
         }
     }
 
     std::uint64_t show_held_chunks() {
         Inspection seen;
-        wait_until("shm-inspect shows the recorder's chunks in use", [&] {
+        wait_until("shm-inspect shows the tracker's chunks in use", [&] {
             seen = inspect(domain_.name());
-            return seen.participants.count(recorder_.name()) != 0 &&
-                   seen.used_chunks >= recorder_holds;
+            return seen.participants.count(tracker_.name()) != 0 &&
+                   seen.used_chunks >= tracker_holds;
         });
         show_inspection(domain_.name());
         return seen.used_chunks;
     }
 
-    void kill_recorder() {
-        std::printf("$ kill -KILL %d    # the recorder, with %zu frames in hand\n", recorder_.pid(),
-                    recorder_holds);
+    void kill_tracker() {
+        std::printf("$ kill -KILL %d    # the tracker, with %zu frames in hand\n", tracker_.pid(),
+                    tracker_holds);
         const auto killed = Clock::now();
-        recorder_.kill();
+        tracker_.kill();
         const Report noticed = wait_for_report(
             camera_, "the camera loses a subscriber",
             [&](const Report& report) { return report.when > killed && report.subscribers == 1; });
@@ -123,33 +127,48 @@ private:
 
     void show_returned_chunks(std::uint64_t used_before) {
         Inspection seen;
-        wait_until("shm-inspect shows that the recorder's chunks came back", [&] {
+        wait_until("shm-inspect shows that the tracker's chunks came back", [&] {
             seen = inspect(domain_.name());
-            return seen.participants.count(recorder_.name()) == 0 &&
+            return seen.participants.count(tracker_.name()) == 0 &&
                    seen.used_chunks <= survivors_reach;
         });
         show_inspection(domain_.name());
-        std::printf("The recorder's chunks came back: shm-inspect --json counted %" PRIu64
+        std::printf("The tracker's chunks came back: shm-inspect --json counted %" PRIu64
                     " in use, now %" PRIu64 ".\n\n",
                     used_before, seen.used_chunks);
     }
 
+    static void stop(Child& child) {
+        if (!child.stop()) throw std::runtime_error("the " + child.name() + " failed");
+    }
+
+    void record_and_replay() {
+        const Scratch scratch("drive.mcap");
+        floe_record.show("-d " + domain_.name() + " -o drive.mcap -c lz4 --duration 1");
+        stop(camera_);
+        std::printf("\nThe camera has stopped. The detector goes on unchanged.\n");
+        floe_replay.show("-d " + domain_.name() + " drive.mcap");
+        std::size_t frames = 0;
+        wait_until("the detector gets a replayed frame", [&] {
+            for (const Report& report : detector_.reports()) {
+                if (report.is_replayed) ++frames;
+            }
+            return frames != 0;
+        });
+        std::printf("\nThe detector has checked %zu replayed frames.\n", frames);
+    }
+
     void finish() {
-        const auto now = Clock::now();
-        wait_for_report(detector_, "the detector gets one more frame",
-                        [&](const Report& report) { return report.when > now; });
-        for (Child* child : {&camera_, &detector_}) {
-            if (!child->stop()) throw std::runtime_error("the " + child->name() + " failed");
-        }
+        stop(detector_);
         if (domain_.exists()) throw std::runtime_error("the domain outlived its last participant");
-        std::printf("\nNo frame was damaged. The last one out removed the domain.\n");
+        std::printf("No frame was damaged. The last one out removed the domain.\n");
     }
 
     const Clock::time_point start_ = Clock::now();
     const Domain domain_;  // Before the children, so that it is destroyed after them.
     Child camera_ = start_camera(domain_, "camera");
     Child detector_ = start_consumer(domain_, "detector", 0);
-    Child recorder_ = start_consumer(domain_, "recorder", recorder_holds);
+    Child tracker_ = start_consumer(domain_, "tracker", tracker_holds);
 };
 
 }  // namespace

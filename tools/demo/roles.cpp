@@ -44,8 +44,9 @@ void run_consumer(const floe::Participant& self, const Parent& parent, std::size
         for (const auto& frame : held) {
             if (!is_intact(*frame)) throw std::runtime_error("a frame is not as it was drawn");
         }
+        const bool is_replayed = held.back().original_time().has_value();
         if (held.size() > holds) held.pop_front();
-        parent.tell({now, latency, held.size(), 0});
+        parent.tell({now, latency, held.size(), 0, is_replayed});
     }
 }
 

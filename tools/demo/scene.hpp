@@ -34,15 +34,15 @@ FLOE_FIELDS(Frame, number, published, pixels);
 inline constexpr std::uint64_t chunk_size = 6 << 20;
 inline constexpr std::uint64_t chunk_count = 9;
 
-/// How many frames the recorder holds between two takes.
-inline constexpr std::size_t recorder_holds = 4;
-/// The most chunks in use without the recorder: the camera's loan, and the detector's unread and
+/// How many frames the tracker holds between two takes.
+inline constexpr std::size_t tracker_holds = 4;
+/// The most chunks in use without the tracker: the camera's loan, and the detector's unread and
 /// held samples.
 inline constexpr std::size_t survivors_reach = 3;
 
 static_assert(sizeof(Frame) <= chunk_size);
-static_assert(survivors_reach < recorder_holds, "a leak must show in the count of used chunks");
-static_assert(survivors_reach + recorder_holds + 1 <= chunk_count);
+static_assert(survivors_reach < tracker_holds, "a leak must show in the count of used chunks");
+static_assert(survivors_reach + tracker_holds + 1 <= chunk_count);
 
 /// What a process tells the demo about each frame that it handled.
 struct Report {
@@ -50,7 +50,8 @@ struct Report {
     Clock::duration latency;  ///< A consumer's: from just before `publish` until `take` returned.
     std::size_t held;         ///< A consumer's samples.
     std::size_t subscribers;  ///< The camera's.
+    bool is_replayed = false;
 };
-FLOE_FIELDS(Report, when, latency, held, subscribers);
+FLOE_FIELDS(Report, when, latency, held, subscribers, is_replayed);
 
 }  // namespace demo
