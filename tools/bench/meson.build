@@ -32,3 +32,4 @@ foreach name, libraries : bench_contenders
 endforeach
 
 subdir('gateway')
+subdir('recording')
