@@ -31,7 +31,7 @@ endforeach
 
 single_examples = [
   'batch', 'configure', 'containers', 'deadline', 'discovery', 'events', 'isolation', 'latest',
-  'listener', 'no_thread', 'node', 'service', 'types', 'wait_set',
+  'listener', 'no_thread', 'node', 'pattern', 'service', 'types', 'wait_set',
 ]
 # Asio needs a patch on QNX, which has no SA_RESTART.
 if not on_qnx and boost_version >= 107400
