@@ -139,8 +139,8 @@ struct PatternOptions {
     /// subscriber for any publishers of these topics that it may not hold back.
     std::vector<std::string> lossless{};
     /// The deepest queue. A topic's is shallower if its samples have a fixed size and would take
-    /// more than `max_bytes`, or if the registry is small. The lossless ones share a quarter of
-    /// each pool.
+    /// more than `max_bytes`, or if the registry is small or half in use. The lossless ones share a
+    /// quarter of each pool.
     std::uint32_t depth = max_depth;
     std::uint64_t max_bytes = 64 << 20;
     std::uint32_t history = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -36,6 +38,10 @@ public:
     /// Sleeps until there is one, or fails with `timed_out` or `shut_down`.
     Result<Match> take(Timeout timeout) noexcept;
 
+    /// How many publishers have so far started with no subscriber of this object's, for want of
+    /// room.
+    std::uint64_t unmatched() const noexcept;
+
     /// Subscribes to the selected topics that have a publisher but no subscriber of this object's,
     /// as far as it can, for `take` to hand out. Fails like `Participant::subscriber`.
     Result<void> catch_up() noexcept;
@@ -43,10 +49,10 @@ public:
     /// One more subscriber of a topic, with a depth that suits the publishers that it has now.
     Result<UntypedSubscriber> subscribe(const Topic& topic, bool lossless) noexcept;
 
-    /// If the subscriber has no publisher and nothing unread, closes it and returns true. It is
-    /// then as if moved from. Unlike destroying it, this cannot cut off a publisher that is just
-    /// starting. It also returns false if the registry is busy for 1 ms.
-    static bool retire(UntypedSubscriber& subscriber) noexcept;
+    /// If the subscriber has no publisher and nothing unread, closes it and returns its last
+    /// `lost()`. It is then as if moved from. Unlike destroying it, this cannot cut off a publisher
+    /// that is just starting. It also does nothing if the registry is busy for 1 ms.
+    static std::optional<std::uint64_t> retire(UntypedSubscriber& subscriber) noexcept;
 
 private:
     friend struct detail::Access;

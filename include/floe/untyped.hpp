@@ -49,10 +49,11 @@ public:
 
     Delivery delivery() const noexcept { return detail::delivery(detail::live(core_)); }
 
-    /// Raises the depth of a `keep_latest` subscriber, up to `max_deepened`, for a topic that has
-    /// turned out to be fast. It holds for each publisher from its next publish on. Fails with
-    /// `invalid_argument`, with `limit_reached` if a queue would take more than a 32nd of the
-    /// registry, with `out_of_memory`, and with `timed_out` if the registry is busy for 1 ms.
+    /// Raises the depth of a `keep_latest` subscriber to at least this, for a topic that has turned
+    /// out to be fast. It holds for each present publisher from its next publish on, and for later
+    /// ones up to `max_depth`. Fails with `invalid_argument` above `max_deepened`, with
+    /// `limit_reached` if half of the registry would be in use, with `out_of_memory`, and with
+    /// `timed_out` if the registry is busy for 1 ms.
     Result<void> deepen(std::uint32_t depth) noexcept {
         return detail::deepen(detail::live(core_), depth);
     }

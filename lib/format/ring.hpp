@@ -103,6 +103,12 @@ constexpr u32 ring_depth(u32 level) noexcept {
     return level == 0 ? 0 : least_ring_depth << (level - 1);
 }
 
+/// How many samples a subscriber keeps in a ring of that level, if it is sure of `least` and would
+/// like `wanted`.
+constexpr u32 depth_within(u32 level, u32 least, u32 wanted) noexcept {
+    return std::max(least, std::min(wanted, ring_depth(std::min(level, remnant_level))));
+}
+
 constexpr u32 ring_level_for(u32 depth) noexcept {
     u32 level = depth == 0 ? 0 : 1;
     while (level + 1 < remnant_level && depth > ring_depth(level)) ++level;

@@ -131,6 +131,7 @@ enum class Wish : u32 {
     timestamps = 1,  ///< `SubscriberOptions::timestamps`
     /// A pattern's child for those publishers that its lossless sibling may not hold back.
     only_unblockable = 2,
+    ignore_own = 4,  ///< `SubscriberOptions::ignore_own`
 };
 
 /// "The maker" is the holder of the registry mutex. It writes its fields before the entry opens.
@@ -148,9 +149,11 @@ enum class Wish : u32 {
 struct alignas(granule) SubscriptionEntry {
     /// Rises when a link has changed, or a linked channel has closed. By whoever did that.
     Atomic<u32> changes;
-    Atomic<u32> depth;        ///< `Delivery::depth`. By the maker. Its owner may raise it.
-    Atomic<u32> lossless;     ///< `Delivery::lossless`. By the maker.
-    Atomic<u32> ignores_own;  ///< `SubscriberOptions::ignore_own`. By the maker.
+    Atomic<u32> depth;     ///< `Delivery::depth`. By the maker. Its owner may raise it.
+    Atomic<u32> lossless;  ///< `Delivery::lossless`. By the maker.
+    /// 0 if every channel has a ring for `depth`. Otherwise each has one for this much, and `depth`
+    /// holds only as far as its ring goes. By the maker, or by its owner before it raises `depth`.
+    Atomic<u32> least_depth;
     /// Its participant's encoded `Credentials`, from which follow its rights to any segment, even a
     /// later one. None in a domain without groups. By the maker.
     BlockCell credentials;
@@ -192,7 +195,7 @@ struct alignas(granule) SubscriptionEntry {
 FLOE_OFFSET(SubscriptionEntry, changes, 0);
 FLOE_OFFSET(SubscriptionEntry, depth, 4);
 FLOE_OFFSET(SubscriptionEntry, lossless, 8);
-FLOE_OFFSET(SubscriptionEntry, ignores_own, 12);
+FLOE_OFFSET(SubscriptionEntry, least_depth, 12);
 FLOE_OFFSET(SubscriptionEntry, credentials, 16);
 FLOE_OFFSET(SubscriptionEntry, pins, 24);
 FLOE_OFFSET(SubscriptionEntry, pin_count, 32);

@@ -20,7 +20,7 @@ PoolCensus::PoolCensus(const Tables& tables) : tables_(tables) {
             if (!reader.subscription.tenancy.is_open()) return;
             claims.readers.emplace_back(
                 Who{&reader.subscription->endpoint, reader.subscription.tenancy.owner()},
-                next_for(reader, found));
+                next_for(channel, reader, found));
         });
     });
     tables.subscriptions.for_each([&](const Subscription& subscription) {

@@ -78,9 +78,9 @@ private:
         tables_.for_each_reader(channel, [&](const Reader& reader) {
             SubscriberInfo& queue = queues_[reader.subscription.index];
             const u64 position = reader.position();
-            const u64 next = std::max(position, next_for(reader, found));
+            const u64 next = std::max(position, next_for(channel, reader, found));
             queue.unread += excess(found.head, next);
-            queue.full |= excess(found.head, next) >= reader.subscription->depth.load(relaxed);
+            queue.full |= excess(found.head, next) >= depth_in(channel, reader.subscription);
             // Under traffic a lossless subscriber's cursor may be older than the survey.
             if (reader.subscription->lossless.load(relaxed) == 0) queue.lost += next - position;
         });

@@ -16,38 +16,36 @@ Cursor::Cursor(const Channel& channel, Link& link, const LinkView& view, Deliver
 }
 
 bool Cursor::measure(Backlog& backlog) const noexcept {
-    const u64 tail = channel_->tail.load(acquire);  // Pairs with `raise_tail`.
     const u64 head = channel_->head.load(acquire);
+    const u32 level = channel_->level.load(acquire);  // Pairs with `move_ring`.
+    const u64 tail = channel_->tail.load(acquire);    // Pairs with `raise_tail`.
     if (link_->state.load(acquire) != state_.bits()) return false;
-    const u64 oldest = std::max(tail, delivery_.lossless ? 0 : excess(head, delivery_.depth));
+    // The publisher may have moved to a ring that keeps more than this one.
+    const u32 depth = depth_within(level, delivery_.depth, wanted_depth_);
+    const u64 oldest = std::max(tail, delivery_.lossless ? 0 : excess(head, depth));
     const u64 next = std::max(position_, oldest);
     // A lossless subscriber starts with up to a whole history, and one batch may come on top.
-    backlog = {
-        next - position_,
-        std::min<u64>(excess(head, next), u64{max_depth} + std::max(delivery_.depth, max_depth))};
+    backlog = {next - position_,
+               std::min<u64>(excess(head, next), u64{max_depth} + std::max(depth, max_depth))};
     return true;
 }
 
-void Cursor::fit_depth(const Ring& ring) noexcept {
-    delivery_.depth = std::max(delivery_.depth, std::min(wanted_depth_, ring_depth(ring.level())));
-    depth_offset_ = ring.offset_of(delivery_.depth);
+void Cursor::fit_depth() noexcept {
+    delivery_.depth = depth_within(ring_.level(), delivery_.depth, wanted_depth_);
+    depth_offset_ = ring_.offset_of(delivery_.depth);
 }
 
 Cursor::Recovery Cursor::catch_up(const Heap& heap, u64& skipped) noexcept {
     const Ring ring(heap, *channel_);
-    const bool is_new_ring = ring && (!ring_ || ring.level() != ring_.level());
-    Cursor moved = *this;
-    if (is_new_ring) {
-        moved.ring_ = ring;
-        moved.fit_depth(ring);
-    }
     Backlog backlog{};
-    if (!moved.measure(backlog)) return Recovery::unlinked;
+    if (!measure(backlog)) return Recovery::unlinked;
     if (!ring) return Recovery::no_ring;
+    const bool is_new_ring = !ring_ || ring.level() != ring_.level();
     if (!is_new_ring && backlog.skipped == 0) return Recovery::in_place;
     if (is_new_ring) {
         ring.touch();
-        *this = moved;
+        ring_ = ring;
+        fit_depth();
     }
     pass(backlog.skipped);
     skipped += backlog.skipped;

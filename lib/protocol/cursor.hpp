@@ -103,7 +103,7 @@ public:
     /// ones.
     void deepen(u32 depth) noexcept {
         wanted_depth_ = depth;
-        if (ring_) fit_depth(ring_);
+        if (ring_) fit_depth();
     }
 
     /// Whether a `keep_latest` subscriber has more unread samples than it keeps.
@@ -191,7 +191,7 @@ private:
         if (delivery_.lossless && channel_->blocked.load(relaxed) != 0) unblock();
     }
     [[gnu::noinline]] void unblock() const noexcept;
-    void fit_depth(const Ring& ring) noexcept;
+    void fit_depth() noexcept;
 
     Ring ring_;
     u32 offset_ = 0;        ///< Of the slot at `position_`.

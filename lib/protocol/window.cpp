@@ -32,7 +32,7 @@ Survey survey_from(const Tables& tables, const Channel& channel, u64 head, u64 s
             return;
         const u64 position = reader.position();
         result.hindmost = std::min(result.hindmost, position);
-        const u32 depth = std::min(reader.subscription->depth.load(relaxed), max_deepened);
+        const u32 depth = depth_in(channel, reader.subscription);
         if (reader.subscription->lossless.load(relaxed) == 0) {
             result.needed = std::min(result.needed, std::max(position, excess(result.head, depth)));
             return;

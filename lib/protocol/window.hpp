@@ -28,11 +28,19 @@ Survey survey(const Tables& tables, const Channel& channel) noexcept;
 /// The same for a caller who knows the head, and that no newcomer will begin before `start`.
 Survey survey_from(const Tables& tables, const Channel& channel, u64 head, u64 start) noexcept;
 
+/// How many of the channel's samples the subscriber keeps.
+inline u32 depth_in(const Channel& channel, const Subscription& subscription) noexcept {
+    const u32 depth =
+        std::min(subscription->depth.load(acquire), max_deepened);  // Pairs with `deepen`.
+    const u32 least = subscription->least_depth.load(relaxed);
+    return least == 0 ? depth
+                      : depth_within(channel->level.load(relaxed), std::min(least, depth), depth);
+}
+
 /// The sequence number that the reader would take next, as of that survey.
-inline u64 next_for(const Reader& reader, const Survey& found) noexcept {
-    const SubscriptionEntry& subscriber = *reader.subscription.entry;
-    const bool lossless = subscriber.lossless.load(relaxed) != 0;
-    const u64 oldest = lossless ? 0 : excess(found.head, subscriber.depth.load(relaxed));
+inline u64 next_for(const Channel& channel, const Reader& reader, const Survey& found) noexcept {
+    const bool lossless = reader.subscription->lossless.load(relaxed) != 0;
+    const u64 oldest = lossless ? 0 : excess(found.head, depth_in(channel, reader.subscription));
     return std::max({reader.position(), found.needed, oldest});
 }
 

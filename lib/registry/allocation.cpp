@@ -147,7 +147,16 @@ Result<Block> allocate(const Registry& registry, u64 bytes) {
         if (!taken) return registry.corruption("the heap");
     }
     allowance.store(std::max<u64>(left, 1), relaxed);
+    registry.header().heap_used.fetch_add(whole, relaxed);
     return Block(taken.offset(), bytes);
+}
+
+bool has_spare_room(const Registry& registry, u64 bytes) noexcept {
+    RegistryHeader& header = registry.header();
+    if (header.heap_used.load(relaxed) <= excess(registry.heap_capacity() / 2, bytes)) return true;
+    // Much of that may be garbage by now.
+    if (!is_collection_due(registry)) header.allowance.store(1, relaxed);
+    return false;
 }
 
 Result<Block> allocate_copy(const Registry& registry, std::string_view bytes) {
@@ -201,6 +210,7 @@ void collect(const Registry& registry) {
         roots.add(one);
     });
     const u64 used = excess(registry.heap_bytes(), set_free(registry, roots.gaps()));
+    registry.header().heap_used.store(used, relaxed);
     // A collection reads every entry, so a large domain has them less often.
     constexpr u64 least_allowance = 32 << 10;
     registry.header().allowance.store(std::max(used / 16, least_allowance), relaxed);

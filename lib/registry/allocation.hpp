@@ -17,6 +17,10 @@ Result<Block> allocate(const Registry& registry, u64 bytes);
 /// A block that holds `bytes`, or none if there are none.
 Result<Block> allocate_copy(const Registry& registry, std::string_view bytes);
 
+/// Whether the heap would be at most half in use with `bytes` more. What only a tool would like to
+/// have asks this first, and so leaves the other half to the endpoints that need it.
+bool has_spare_room(const Registry& registry, u64 bytes) noexcept;
+
 /// Gives a `PagedList` the pages for `count` elements.
 template <class List>
 Result<void> reserve(const Registry& registry, List& list, u32 count) {

@@ -127,7 +127,18 @@ Result<void> limit_backlog(const EndpointContext& context, const Address& addres
 
 Channel choose_to_drop(const Tables& tables, const std::vector<Channel>& closed) {
     std::map<u64, std::vector<Channel>> by_topic;
-    for (const Channel& one : closed) by_topic[one->endpoint.topic.load().bits()].push_back(one);
+    // What only patterns wait for goes first, since a tool must not cost a program its samples.
+    for (const bool spares_programs : {true, false}) {
+        for (const Channel& one : closed) {
+            bool has_program = false;
+            tables.for_each_reader(one, [&](const Reader& reader) {
+                has_program = has_program || reader.subscription->parent.load(relaxed) == 0;
+            });
+            if (!has_program || !spares_programs)
+                by_topic[one->endpoint.topic.load().bits()].push_back(one);
+        }
+        if (!by_topic.empty()) break;
+    }
     const auto most = std::max_element(
         by_topic.begin(), by_topic.end(),
         [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });

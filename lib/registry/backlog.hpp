@@ -15,7 +15,7 @@ Result<void> limit_backlog(const EndpointContext& context, const Address& addres
                            const Subscription& subscription, Timeout patience);
 
 /// For a table that is full: of these, which must be some, the oldest on the topic that has the
-/// most.
+/// most, and if possible one that only patterns wait for.
 Channel choose_to_drop(const Tables& tables, const std::vector<Channel>& closed);
 
 /// For a heap that is full: gives up one closed channel that only `keep_latest` subscribers wait

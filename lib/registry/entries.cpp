@@ -143,10 +143,22 @@ u32 bit(bool set, Flag flag) noexcept {
 
 }  // namespace
 
-Result<NewRing> allocate_ring(const Registry& registry, const Channel& channel, u32 depth) {
-    const u32 level = ring_level_for(std::max(depth, channel->history.load(relaxed)));
+u32 affordable_depth(const Registry& registry, u32 slot_bytes, u32 least, u32 wanted) noexcept {
+    while (wanted > least &&
+           !has_spare_room(registry, u64{ring_length(ring_level_for(wanted))} * slot_bytes))
+        wanted /= 2;
+    return std::max(least, wanted);
+}
+
+bool has_ring_for(const Channel& channel, u32 depth) noexcept {
     const auto is_there = [](const BlockCell& ring) { return static_cast<bool>(ring.load()); };
-    if (std::any_of(channel->rings + level, std::end(channel->rings), is_there)) return NewRing{};
+    return std::any_of(channel->rings + ring_level_for(depth), std::end(channel->rings), is_there);
+}
+
+Result<NewRing> allocate_ring(const Registry& registry, const Channel& channel, u32 depth) {
+    depth = std::max(depth, channel->history.load(relaxed));
+    if (has_ring_for(channel, depth)) return NewRing{};
+    const u32 level = ring_level_for(depth);
     const u32 slot_bytes = std::min(channel->slot_bytes.load(relaxed), most_slot_bytes);
     const auto block = allocate(registry, u64{ring_length(level)} * std::max(slot_bytes, 1U));
     if (!block) return block.error();
@@ -263,10 +275,11 @@ Result<Subscription> prepare_subscription(const EndpointContext& context,
     // Release, so that a reclaimer who sees these also sees that the last tenant has let go.
     make_empty(subscription->links);
     subscription->pin_count.store(0, release);
-    subscription->depth.store(request.delivery.depth, release);
+    const u32 depth = request.delivery.depth;
+    subscription->least_depth.store(request.wanted_depth > depth ? depth : 0, relaxed);
+    subscription->depth.store(std::max(depth, request.wanted_depth), release);
     subscription->lossless.store(request.delivery.lossless ? 1 : 0, release);
     subscription->bell.sleeping.store(Doorbell::awake, relaxed);
-    subscription->ignores_own.store(request.options.ignore_own ? 1 : 0, relaxed);
     subscription->route.store(0, relaxed);
     for (Atomic<u64>* word :
          {&subscription->lost, &subscription->missed_deadlines, &subscription->refused_takes,
@@ -280,7 +293,8 @@ Result<Subscription> prepare_subscription(const EndpointContext& context,
         deadline != forever ? static_cast<u64>(std::chrono::nanoseconds(deadline).count()) : 0,
         relaxed);
     subscription->wishes.store(bit(request.options.timestamps, Wish::timestamps) |
-                                   bit(request.only_unblockable, Wish::only_unblockable),
+                                   bit(request.only_unblockable, Wish::only_unblockable) |
+                                   bit(request.options.ignore_own, Wish::ignore_own),
                                release);
     const Subscription& parent = request.parent;
     subscription->parent.store(parent ? ref_to(parent).bits() : 0, release);

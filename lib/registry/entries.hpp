@@ -44,6 +44,7 @@ struct SubscriptionRequest {
     IfWithdrawn if_withdrawn = IfWithdrawn::nothing;
     Subscription parent{};          ///< The pattern whose child it is to be, if any.
     bool only_unblockable = false;  ///< See `Wish`.
+    u32 wanted_depth = 0;           ///< More than its delivery's, where there is spare room.
 };
 
 /// The entries at an address that are not vacant.
@@ -140,6 +141,10 @@ struct NewRing {
     }
 };
 
+/// As much of `wanted` as there is spare room for, in a ring of such slots, but at least `least`.
+u32 affordable_depth(const Registry& registry, u32 slot_bytes, u32 least, u32 wanted) noexcept;
+
+bool has_ring_for(const Channel& channel, u32 depth) noexcept;
 /// The ring for `depth`, with no block if the channel has one that long.
 Result<NewRing> allocate_ring(const Registry& registry, const Channel& channel, u32 depth);
 

@@ -88,8 +88,9 @@ std::vector<Subscription> audience_of(const EndpointContext& context, const Chan
     std::vector<Subscription> audience;
     for (const Subscription& one : peers.subscriptions) {
         const bool is_own = one.tenancy.owner() == context.registration.slot();
-        if (!one.tenancy.is_open() || (is_own && one->ignores_own.load(relaxed) != 0)) continue;
-        if (tables.names_open(one->parent) &&
+        if (!one.tenancy.is_open() || (is_own && one->has(Wish::ignore_own))) continue;
+        // With its pattern gone, a lossless child has no sibling to leave a channel to.
+        if ((one->has(Wish::only_unblockable) || tables.names_open(one->parent)) &&
             !is_for(one, may_hold_back(rights_of(tables, one, context.segments[request.segment]),
                                        traits_of(request)))) {
             continue;
@@ -144,7 +145,8 @@ Result<Channel> open_channel(const EndpointContext& context, const ChannelReques
     check_owners(context, peers.channels);
     FLOE_TRY(check_peers(registry, request, peers.channels));
     shrink_closed(registry, peers.channels);
-    if (make_children_for(context, request)) {
+    const Selection selection = make_children_for(context, request);
+    if (selection.has_patterns) {
         peers.subscriptions = entries_at(tables, tables.subscriptions, request.address);
     }
 
@@ -152,6 +154,7 @@ Result<Channel> open_channel(const EndpointContext& context, const ChannelReques
     const u32 traits = traits_of(request);
     std::vector<LinkKind> kinds;
     u32 depth = 0;
+    u32 wanted_depth = 0;
     TypeMatcher types(tables.heap, &request.type);
     for (const Subscription& one : audience) {
         const bool same_type = !one->endpoint.types.load() || types.matches(one->endpoint);
@@ -161,11 +164,17 @@ Result<Channel> open_channel(const EndpointContext& context, const ChannelReques
         if (kinds.back() == LinkKind::attached) {
             FLOE_TRY(
                 limit_backlog(context, request.address, one, request.options.wait_for_backlog));
-            depth = std::max(depth, one->depth.load(relaxed));
+            const u32 own = std::min(one->depth.load(relaxed), max_depth);
+            const u32 least = one->least_depth.load(relaxed);
+            depth = std::max(depth, least != 0 ? std::min(least, own) : own);
+            wanted_depth = std::max(wanted_depth, own);
         }
         FLOE_TRY(make_room_for_link(registry, one));
     }
-    auto channel = prepare_channel(context, request, peers, depth);
+    const u32 slot_bytes = footprint_of(context, request).slot_bytes;
+    const u32 ample = affordable_depth(registry, slot_bytes, depth, wanted_depth);
+    auto channel = prepare_channel(context, request, peers, ample);
+    if (!channel && ample > depth) channel = prepare_channel(context, request, peers, depth);
     if (!channel) return channel;
     FLOE_TRY(reserve(registry, (*channel)->backlinks, static_cast<u32>(audience.size())));
 
@@ -177,6 +186,10 @@ Result<Channel> open_channel(const EndpointContext& context, const ChannelReques
             close(registry, *channel, Phase::closed);
             return registry.corruption("a subscriber's links");
         }
+    }
+    for (const Subscription& pattern : selection.unmatched) {
+        pattern->unmatched.fetch_add(1, relaxed);
+        notify(tables, pattern);
     }
     announce(tables);
     return channel;
@@ -197,7 +210,10 @@ Result<Subscription> open_subscription(const EndpointContext& context,
     std::vector<NewRing> rings;
     for (const auto& [channel, kind] : *partners) {
         if (kind != LinkKind::attached) continue;
-        const auto ring = make_room_for_reader(registry, channel, delivery.depth);
+        const auto ring =
+            make_room_for_reader(registry, channel,
+                                 affordable_depth(registry, channel->slot_bytes.load(relaxed),
+                                                  delivery.depth, request.wanted_depth));
         if (!ring) return ring.error();
         rings.push_back(*ring);
     }

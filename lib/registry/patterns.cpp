@@ -3,6 +3,7 @@
 #include "base/guarded.hpp"
 #include "base/text.hpp"
 #include "protocol/wakeups.hpp"
+#include "registry/allocation.hpp"
 #include "registry/matching.hpp"
 
 namespace floe::detail {
@@ -45,6 +46,12 @@ public:
         FLOE_TRY(check_room());
         const PatternOptions& options = pattern_.options;
         SubscriptionRequest request{address_, nullptr, {lossless, choose_depth(lossless)}};
+        if (!lossless) {
+            // Only a lossless subscriber gets more history than its depth.
+            request.wanted_depth = request.delivery.depth;
+            request.delivery.depth =
+                std::max(std::min(request.wanted_depth, least_ring_depth), history());
+        }
         request.options.history = std::min(options.history, max_depth);
         request.options.max_held = std::clamp(options.max_held, 1U, max_handles);
         request.options.ignore_own = options.ignore_own;
@@ -74,8 +81,16 @@ private:
         });
     }
 
-    /// A pattern whose process is stopped must not fill the table that everybody needs.
+    /// A pattern must not fill the table, or the heap, that everybody needs.
     Result<void> check_room() const {
+        const Registry& registry = context_.registry();
+        if (!has_spare_room(registry, 0) &&
+            registry.header().heap_used.load(relaxed) > registry.heap_capacity() / 8 * 5) {
+            return Error(Errc::limit_reached,
+                         concat("no room for a subscriber of topic ", quote(address_.name),
+                                ": patterns leave the rest of the registry to others; choose fewer "
+                                "topics, or raise [limits] registry_mib"));
+        }
         const u32 most = tables_.subscriptions.capacity / 2;
         u32 children = 0;
         if (tables_.subscriptions.size() >= most) {
@@ -90,24 +105,26 @@ private:
                                                  "fewer topics, or raise [limits] subscribers"));
     }
 
+    u32 history() const {
+        u32 longest = 0;
+        for (const Footprint& channel : channels_) longest = std::max(longest, channel.history);
+        return std::min({longest, pattern_.options.history, max_depth});
+    }
+
     u32 choose_depth(bool lossless) const {
         constexpr u64 rings_in_heap = 256;
         const PatternOptions& options = pattern_.options;
         const u64 ring_bytes = context_.registry().heap_capacity() / rings_in_heap;
-        u64 depth = std::min(options.depth, max_depth);
-        u64 history = 1;
+        u64 depth = std::min<u64>(options.depth, lossless ? share_of_pools() : max_depth);
         for (const Footprint& channel : channels_) {
-            history =
-                std::max<u64>(history, std::min({channel.history, options.history, max_depth}));
             depth = std::min(depth, ring_bytes / std::max(channel.slot_bytes, 1U));
             if (channel.chunk_size != 0 && channel.chunk_size != ChannelEntry::any_chunk_size) {
                 depth = std::min(depth, std::max<u64>(options.max_bytes / channel.chunk_size, 2));
             }
         }
-        // Only a lossless subscriber gets more history than its depth.
-        return static_cast<u32>(lossless
-                                    ? std::clamp<u64>(share_of_pools(), 1, std::max<u64>(depth, 1))
-                                    : std::max(depth, history));
+        const u32 chosen = std::max(static_cast<u32>(depth), 1U);
+        return lossless ? affordable_depth(context_.registry(), most_slot_bytes, 1, chosen)
+                        : chosen;
     }
 
     /// A publisher can take back what waits for a `keep_latest` subscriber, but not for a lossless
@@ -159,10 +176,10 @@ bool may_hold_back(Rights rights, u32 traits) noexcept {
     return !has(Trait::never_blocks) && (rights == Rights::write || has(Trait::lossless_readers));
 }
 
-bool make_children_for(const EndpointContext& context, const ChannelRequest& request) {
+Selection make_children_for(const EndpointContext& context, const ChannelRequest& request) {
     const Tables& tables = context.tables();
     const Address& address = request.address;
-    bool is_selected = false;
+    Selection selection;
     tables.subscriptions.for_each_labelled(pattern_address.label(), [&](const Subscription& one) {
         const auto pattern =
             one.tenancy.is_open() ? pattern_of(tables.heap, one->endpoint) : std::nullopt;
@@ -171,13 +188,12 @@ bool make_children_for(const EndpointContext& context, const ChannelRequest& req
             !pattern->filter.selects(std::string(address.name))) {
             return;
         }
-        is_selected = true;
+        selection.has_patterns = true;
         const Footprint newcomer = footprint_of(context, request);
-        if (ChildMaker(context, one, *pattern, address, &newcomer).cover()) return;
-        one->unmatched.fetch_add(1, relaxed);
-        notify(tables, one);
+        if (!ChildMaker(context, one, *pattern, address, &newcomer).cover())
+            selection.unmatched.push_back(one);
     });
-    return is_selected;
+    return selection;
 }
 
 Result<void> make_children_at(const EndpointContext& context, const Subscription& parent,

@@ -27,9 +27,14 @@ inline bool is_for(const Subscription& child, bool may_block) noexcept {
                   may_block);
 }
 
-/// Before a channel is made: gives each pattern that selects it a child for it. A pattern for which
-/// that fails is told, and the channel goes ahead. False if no pattern selects it.
-bool make_children_for(const EndpointContext& context, const ChannelRequest& request);
+struct Selection {
+    bool has_patterns = false;
+    std::vector<Subscription> unmatched;  ///< Those of them that could get no child.
+};
+
+/// Before a channel is made: gives each pattern that selects it a child for it. The channel goes
+/// ahead even where that fails.
+Selection make_children_for(const EndpointContext& context, const ChannelRequest& request);
 
 /// Gives one pattern the children that it lacks for the open channels at `address`.
 Result<void> make_children_at(const EndpointContext& context, const Subscription& parent,

@@ -1,4 +1,7 @@
+#include <fnmatch.h>
+
 #include <map>
+#include <random>
 #include <thread>
 
 #include "support/domain.hpp"
@@ -144,6 +147,8 @@ TEST_CASE("a publisher that may not be held back gets a second subscriber of a l
     CHECK_FALSE(lossy.subscriber.delivery().lossless);
     CHECK(numbers_of(lossy.subscriber) == std::vector{2});
     expect_error(lossless.subscriber.take(), Errc::empty);
+    pattern.reset();
+    CHECK(must(self.publisher<int>("t")).subscriber_count() == 1);
 }
 
 TEST_CASE("a pattern's queues suit the size of the samples and the pools") {
@@ -151,7 +156,7 @@ TEST_CASE("a pattern's queues suit the size of the samples and the pools") {
     const auto self = domain.join();
     PatternOptions options;
     options.lossless = {"strict*"};
-    options.max_bytes = 30 * 1024;
+    options.max_bytes = 30 << 10;
     auto pattern = must(self.pattern_subscriber({{"*"}}, options));
     const auto wide = must(self.publisher<std::array<char, 1000>>("wide"));
     auto first = must(self.publisher<Large>("strict1", blocking_for(0s)));
@@ -178,6 +183,7 @@ TEST_CASE("a pattern with no room fails no publisher, says so, and can catch up"
     const Match b = must(pattern.take());
     const Match c = must(pattern.take());
     expect_error(pattern.take(), Errc::limit_reached, {"2 publishers", "subscribers"});
+    CHECK(pattern.unmatched() == 2);
     expect_error(pattern.take(), Errc::empty);
     expect_error(pattern.catch_up(), Errc::limit_reached, {"'d'", "half"});
 
@@ -212,6 +218,66 @@ TEST_CASE("retiring subscribers loses no sample of publishers that come and go")
     CHECK(maker.succeeds());
 }
 
+TEST_CASE("patterns, deepening and tracers leave the registry to programs") {
+    Config config;
+    config.limits.registry_mib = 1;
+    const TestDomain domain(config);
+    const auto self = domain.join();
+    auto bystander = must(self.subscriber<int>("precious", keep_latest(8)));
+    must(must(self.publisher<int>("precious")).publish(7));
+    auto pattern = must(self.pattern_subscriber({{"t*"}}));
+    auto tracer = must(self.tracer());
+    std::vector<Publisher<int>> publishers;
+    std::vector<Match> matches;
+    std::vector<Stage> stages;
+    for (int number = 0; number < 500; ++number) {
+        must(publishers.emplace_back(must(self.publisher<int>("t" + std::to_string(number))))
+                 .publish(number));
+        static_cast<void>(tracer.collect(stages));
+        auto match = pattern.take();
+        if (!match) continue;
+        static_cast<void>(match->subscriber.deepen(max_deepened >> number % 8));
+        CHECK(numbers_of(match->subscriber) == std::vector{number});
+        matches.push_back(std::move(*match));
+    }
+    CHECK(matches.size() > 20);
+    expect_error(pattern.catch_up(), Errc::limit_reached, {"registry_mib"});
+    CHECK(take_all(bystander) == std::vector{7});
+}
+
+TEST_CASE("deepening does not bring back chunks whose samples have left the ring") {
+    const TestDomain domain(pools({{1024, 4}}));
+    const auto self = domain.join();
+    auto in = must(self.untyped_subscriber("t", keep_latest(8)));
+    auto out = must(self.publisher<char[]>("t"));
+    for (int number = 0; number < 104; ++number)
+        must(out.publish(must(out.loan(number < 4 ? 1000 : 1))));
+    must(in.deepen(4096));
+    CHECK(count_loanable(self, 1000) == 4);
+}
+
+TEST_CASE("globs match as fnmatch has it in the C locale") {
+    std::mt19937 random(17);
+    const auto pick = [&](const Names& parts, unsigned most) {
+        std::string text;
+        for (auto left = random() % most; left != 0; --left) text += parts[random() % parts.size()];
+        return text;
+    };
+    const Names globs{"a",    "b",     "/",    "*",    "*",    "?",
+                      "\\*",  "[a-b]", "[!a]", "[]a]", "[a-]", "[[:digit:]b]",
+                      "[\\]]"};
+    int matched = 0;
+    for (int round = 0; round < 20'000; ++round) {
+        const std::string glob = pick(globs, 5);
+        const std::string name = pick({"a", "b", "/", "*", "]", "-", "1"}, 5);
+        const bool expected = fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+        if (matches(glob, name) != expected) FAIL(glob << ' ' << name);
+        matched += expected ? 1 : 0;
+    }
+    CHECK(matched > 1000);
+    CHECK((matches("[a", "[a") && !matches("a\\", "a\\") && matches("??", "\xc3\xa4")));
+}
+
 TEST_CASE("a pattern refuses what it cannot use") {
     const TestDomain domain;
     const auto self = domain.join();
@@ -236,11 +302,14 @@ TEST_CASE("a deepened queue keeps more, and counts exactly what it had lost befo
     auto late = must(self.publisher<Large>("t"));
     publish_range(late, before + 150, before + 400);
 
+    const std::uint64_t lost = in.lost();
     const std::vector<int> kept = numbers_of(in);
+    CHECK(in.lost() == lost);
     REQUIRE(kept.size() >= 400U + static_cast<unsigned>(std::min(before, 8)));
     CHECK(kept == range(kept.front(), before + 400));
     CHECK(in.lost() == static_cast<std::uint64_t>(kept.front()));
-    expect_error(in.deepen(100), Errc::invalid_argument, {"250"});
+    must(in.deepen(100));
+    CHECK(in.delivery().depth == 250);
     expect_error(in.deepen(max_deepened + 1), Errc::invalid_argument);
     expect_error(must(self.untyped_subscriber("u", lossless(1))).deepen(2), Errc::invalid_argument);
 }

@@ -18,13 +18,16 @@ Exporter::Exporter(Host& host, floe::PatternSubscriber& pattern, floe::Match mat
     use(std::move(match.subscriber));
 }
 
-void Exporter::meet(const floe::Match& match) {
+void Exporter::meet(floe::Match match) {
     const bool is_lossless = match.subscriber.delivery().lossless;
     if (is_lossless ? !is_partial_ : !lossless_) return;
     if (lossless_ && match.subscriber.publisher_count() == 0) {
         const char* why = "a publisher is not forwarded: it could not be held back, and has gone";
-        host_.journal.tell("warning", topic_, why);
-        return tally_.drop(Drop::skipped, match.subscriber.unread(), why);
+        tally_.drop(Drop::skipped,
+                    match.subscriber.drain([](const auto& /*dropped*/) {}).value_or(0), why);
+        // Unless another such publisher has just come.
+        if (floe::PatternSubscriber::retire(match.subscriber))
+            return host_.journal.tell("warning", topic_, why);
     }
     auto whole = pattern_.subscribe(topic_, false);
     if (!whole) {
@@ -34,7 +37,24 @@ void Exporter::meet(const floe::Match& match) {
     if (lossless_) tell_of_loss();
     lossless_ = is_partial_ = false;
     successor_.reset();
+    // `whole` starts only with the history.
+    salvage();
+    use(std::move(match.subscriber));
+    salvage();
     use(std::move(*whole));
+}
+
+void Exporter::salvage() {
+    for (std::size_t left = subscriber_->unread(); left != 0; --left) {
+        const auto sample = subscriber_->take();
+        const Tracked* publisher = sample ? admit(*sample) : nullptr;
+        if (publisher == nullptr) continue;
+        if (replay_ || window_.is_full()) {
+            ++gaps_;
+        } else {
+            window_.pack(*sample, publisher->source, *publisher->scrubbers, false);
+        }
+    }
 }
 
 void Exporter::tell_of_loss() const {
@@ -297,13 +317,12 @@ void Exporter::advance_replay() {
 
 void Exporter::tick() {
     probe_due_ = true;
-    count_skipped();
+    count_skipped(subscriber_->lost());
 }
 
 // A gap shows only once a later sample is taken. `lost` knows at once, but includes stand-ins.
-void Exporter::count_skipped() {
-    const std::uint64_t known =
-        std::max({skipped_, gaps_, has_stand_ins_ ? 0 : subscriber_->lost()});
+void Exporter::count_skipped(std::uint64_t lost) {
+    const std::uint64_t known = std::max({skipped_, gaps_, has_stand_ins_ ? 0 : lost});
     tally_.drop(Drop::skipped, known - std::exchange(skipped_, known),
                 "they were published faster than the link took them; see --lossless");
 }
@@ -312,8 +331,9 @@ bool Exporter::retire() {
     if (version_ != host_.version() || roster_due_ || !publishers_.empty() || successor_ ||
         !is_idle())
         return false;
-    count_skipped();
-    return floe::PatternSubscriber::retire(*subscriber_);
+    const auto lost = floe::PatternSubscriber::retire(*subscriber_);
+    if (lost) count_skipped(*lost);
+    return lost.has_value();
 }
 
 void Exporter::abandon(std::string_view why) {
@@ -325,7 +345,7 @@ void Exporter::abandon(std::string_view why) {
         const auto sample = subscriber_->take();
         if (sample && admit(*sample) != nullptr) ++unconfirmed;
     }
-    count_skipped();
+    count_skipped(subscriber_->lost());
     tally_.drop(Drop::unconfirmed, unconfirmed, why);
 }
 

@@ -22,7 +22,7 @@ public:
 
     /// For another subscriber of its topic that the pattern has brought. Its own covers that one's
     /// publishers already, unless they differ in whether they may be held back.
-    void meet(const floe::Match& match);
+    void meet(floe::Match match);
 
     std::uint64_t flow() const { return flow_; }
     bool is_lossless() const { return lossless_; }
@@ -62,6 +62,8 @@ private:
     };
 
     void tell_of_loss() const;
+    /// Packs what the subscriber has unread, as far as there is room, and counts the rest.
+    void salvage();
     void use(floe::UntypedSubscriber subscriber);
     /// The type of the topic's publishers, if it has any.
     std::optional<floe::SampleType> published_type() const;
@@ -81,7 +83,8 @@ private:
     /// The next data frame or probe.
     std::optional<Frame> next_of_window();
     void trim();
-    void count_skipped();
+    /// `lost` is the subscriber's.
+    void count_skipped(std::uint64_t lost);
 
     Host& host_;
     floe::PatternSubscriber& pattern_;

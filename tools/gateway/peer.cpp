@@ -104,7 +104,7 @@ void Peer::open_exporters() {
 void Peer::open_exporter(floe::Match match) {
     const std::string topic = match.topic;
     if (const auto known = exporters_.find(topic); known != exporters_.end())
-        return known->second.meet(match);
+        return known->second.meet(std::move(match));
     try {
         exporters_.try_emplace(topic, context_.host, *pattern_, std::move(match), ++context_.flows);
     } catch (const std::runtime_error& error) {

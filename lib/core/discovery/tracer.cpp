@@ -47,8 +47,7 @@ public:
             if (!place.is_wanted) return;
             read(one, place, stages);
             if (outcome && one.tenancy.is_open() && !tables.names_open(one->tracer)) {
-                outcome = participant_->with_registry(
-                    [&](const EndpointContext& /*context*/) { return ask(one); });
+                outcome = participant_->with_spare_room([&] { return ask(one); });
             }
         });
         return outcome;
@@ -79,9 +78,16 @@ private:
         const Registry& registry = participant_->registry();
         if (!one.same_tenant()) return {};
         if (!one->trace.load()) {
-            const auto block =
-                allocate(registry, std::min(most_events * sizeof(TraceEvent),
-                                            registry.heap_capacity() / traces_in_heap));
+            const u64 bytes = std::min(most_events * sizeof(TraceEvent),
+                                       registry.heap_capacity() / traces_in_heap);
+            if (!has_spare_room(registry, bytes)) {
+                return Error(
+                    Errc::limit_reached,
+                    "some subscribers are not traced, since half of the registry is in use; "
+                    "choose fewer topics, or raise [limits] registry_mib",
+                    nullptr);
+            }
+            const auto block = allocate(registry, bytes);
             if (!block) return block.error();
             one->trace.store(*block);
         }

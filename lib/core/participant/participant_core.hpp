@@ -55,6 +55,20 @@ public:
         return done ? std::move(*outcome) : done.error();
     }
 
+    /// The same for `work()` that only a tool would like done. If that fails for want of room,
+    /// nothing is taken from anybody to make some.
+    template <class Work>
+    Result<void> with_spare_room(Work work, Deadline latest = never) {
+        Result<void> outcome;
+        const auto done = make_endpoint(
+            [&]() -> Result<void> {
+                outcome = work();
+                return {};
+            },
+            Timeout::zero(), latest);
+        return done ? outcome : done;
+    }
+
     /// The segment that a publisher's options name, or else the one that it can only mean.
     Result<u32> choose_segment(const std::string& topic, const std::string& wanted);
     /// Takes memory from the pools if /dev/shm lacks `bytes`. True if that has changed anything.

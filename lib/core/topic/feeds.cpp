@@ -12,15 +12,15 @@ Feeds::Feeds(ParticipantCore& participant, const SubscriptionRequest& request, M
       participant_(participant),
       topic_(request.address.name),
       delivery_(request.delivery),
-      depth_(request.delivery.depth),
+      depth_(std::max(request.delivery.depth, request.wanted_depth)),
       wants_timestamps_(request.options.timestamps),
       tap_(is_topic_or_event(request.address.kind) ? request.options.max_held : 0) {
     if (request.type != nullptr) type_ = *request.type;
 }
 
 void Feeds::deepen(u32 depth) noexcept {
-    depth_ = depth;
-    for (Feed* feed : active_) feed->cursor.deepen(depth);
+    depth_ = std::max(depth_, depth);
+    for (Feed* feed : active_) feed->cursor.deepen(depth_);
 }
 
 void Feeds::attach(const Subscription& subscription) noexcept {

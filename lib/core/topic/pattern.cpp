@@ -24,12 +24,12 @@ public:
         });
         if (!entry) return entry.error();
         entry_ = *entry;
-        const auto caught_up = catch_up();
+        auto caught_up = catch_up();
         if (caught_up) return {};
         // One topic that has no room must not cost all the others.
         if (!is_about_one_topic(caught_up.error())) return caught_up;
         first_failure_ = caught_up.error();
-        entry_->unmatched.fetch_add(1, relaxed);
+        has_first_failure_.store(true, relaxed);
         return {};
     }
 
@@ -43,9 +43,9 @@ public:
     Result<Match> take() {
         if (participant_->fork_guard().inherited()) return inherited_handle();
         if (const Subscription child = oldest_child()) return accept(child);
-        const u64 unmatched = entry_->unmatched.load(relaxed);
-        const u64 news = unmatched - reported_.exchange(unmatched, relaxed);
-        if (first_failure_) return *std::exchange(first_failure_, std::nullopt);
+        if (has_first_failure_.exchange(false, relaxed)) return *first_failure_;
+        const u64 total = unmatched();
+        const u64 news = total - reported_.exchange(total, relaxed);
         if (news == 0) {
             return Error(Errc::empty, "there is no new topic; try again, or take with a timeout",
                          nullptr);
@@ -99,8 +99,13 @@ public:
         return std::move(match->subscriber);
     }
 
+    u64 unmatched() const noexcept {
+        return participant_->fork_guard().inherited() ? 0 : entry_->unmatched.load(relaxed);
+    }
+
     bool is_ready() noexcept override {
-        return entry_->unmatched.load(relaxed) != reported_.load(relaxed) || oldest_child();
+        return has_first_failure_.load(relaxed) || unmatched() != reported_.load(relaxed) ||
+               oldest_child();
     }
     std::optional<Arrivals> arrivals() noexcept override {
         return Arrivals{entry_->changes.load(acquire)};
@@ -152,10 +157,13 @@ private:
     Result<Match> accept(const Subscription& child) {
         std::string topic = name_of(participant_->tables().heap, child->endpoint);
         const bool is_event = child->endpoint.topic_kind() == TopicKind::events;
-        SubscriptionRequest request{{is_event ? TopicKind::events : TopicKind::samples, topic},
-                                    nullptr,
-                                    {child->lossless.load(acquire) != 0,
-                                     std::clamp(child->depth.load(acquire), 1U, max_depth)}};
+        const u32 depth = std::clamp(child->depth.load(acquire), 1U, max_depth);
+        const u32 least = std::min(child->least_depth.load(relaxed), depth);
+        SubscriptionRequest request{
+            {is_event ? TopicKind::events : TopicKind::samples, topic},
+            nullptr,
+            {child->lossless.load(acquire) != 0, least != 0 ? least : depth}};
+        request.wanted_depth = depth;
         request.options.max_held = pattern_.options.max_held;
         request.options.timestamps = pattern_.options.timestamps;
         auto subscriber =
@@ -168,7 +176,8 @@ private:
     Pattern pattern_;
     Subscription entry_;
     std::atomic<u64> reported_{0};  ///< As much of the entry's `unmatched` as `take` has told of.
-    std::optional<Error> first_failure_;
+    std::optional<Error> first_failure_;          ///< Of the `catch_up` that it began with.
+    std::atomic<bool> has_first_failure_{false};  ///< Until `take` has told of that.
 };
 
 Result<Endpoint<PatternCore>> make_pattern(const std::shared_ptr<ParticipantCore>& participant,
@@ -196,6 +205,10 @@ Result<Match> PatternSubscriber::take(Timeout timeout) noexcept {
     return detail::guarded([&] { return detail::live(core_).take(timeout); });
 }
 
+std::uint64_t PatternSubscriber::unmatched() const noexcept {
+    return detail::live(core_).unmatched();
+}
+
 Result<void> PatternSubscriber::catch_up() noexcept {
     return detail::guarded([this] { return detail::live(core_).catch_up(); });
 }
@@ -204,11 +217,13 @@ Result<UntypedSubscriber> PatternSubscriber::subscribe(const Topic& topic, bool 
     return detail::guarded([&] { return detail::live(core_).subscribe(topic.name(), lossless); });
 }
 
-bool PatternSubscriber::retire(UntypedSubscriber& subscriber) noexcept {
-    const auto retired =
-        detail::guarded([&]() -> Result<bool> { return detail::live(subscriber.core_).retire(); });
-    if (retired.value_or(false)) subscriber.core_.reset();
-    return retired.value_or(false);
+std::optional<std::uint64_t> PatternSubscriber::retire(UntypedSubscriber& subscriber) noexcept {
+    using Lost = std::optional<std::uint64_t>;
+    const Lost lost = detail::guarded([&]() -> Result<Lost> {
+                          return detail::live(subscriber.core_).retire();
+                      }).value_or(Lost());
+    if (lost) subscriber.core_.reset();
+    return lost;
 }
 
 }  // namespace floe

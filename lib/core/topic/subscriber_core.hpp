@@ -46,8 +46,9 @@ public:
     Sender last_sender() const;
     Delivery delivery() const noexcept { return feeds_.delivery(); }
     Result<void> deepen(u32 depth);
-    /// Ends its subscription if that has no open channel and nothing unread. `close` must follow.
-    bool retire();
+    /// Ends its subscription if that has no open channel and nothing unread, and returns how many
+    /// samples it has lost. `close` must follow.
+    std::optional<u64> retire();
     /// For a server or a client.
     void set_offered(bool offered) noexcept;
     bool is_offered() const noexcept { return is_offered_; }

@@ -24,13 +24,24 @@ Result<void> raise_depth(const Registry& registry, const Subscription& subscript
     });
     std::vector<NewRing> rings;
     for (const Channel& channel : channels) {
+        if (has_ring_for(channel, depth)) continue;
+        if (affordable_depth(registry, channel->slot_bytes.load(relaxed), 0, depth) < depth) {
+            return Error(Errc::limit_reached,
+                         concat("a depth of ", depth, " on topic ",
+                                quote(name_of(tables.heap, subscription->endpoint)),
+                                " would leave less than half of the registry to others; raise "
+                                "[limits] registry_mib"));
+        }
         const auto ring = allocate_ring(registry, channel, depth);
         if (!ring) return ring.error();
         rings.push_back(*ring);
     }
     for (const NewRing& ring : rings) ring.install();
     tell_publishers(tables, subscription);
-    subscription->depth.store(depth, release);
+    const u32 before = subscription->depth.load(relaxed);
+    if (subscription->least_depth.load(relaxed) == 0)
+        subscription->least_depth.store(before, relaxed);
+    subscription->depth.store(std::max(depth, before), release);  // Pairs with `depth_in`.
     return {};
 }
 
@@ -55,32 +66,20 @@ Sender SubscriberCore::last_sender() const {
 
 Result<void> SubscriberCore::deepen(u32 depth) {
     if (fork_guard_.inherited()) return inherited_handle();
-    const Delivery now = delivery();
-    if (now.lossless || depth < now.depth || depth > max_deepened) {
+    if (delivery().lossless || depth > max_deepened) {
         return Error(Errc::invalid_argument,
                      concat("the subscriber of topic '", *topic_, "' cannot get a depth of ", depth,
-                            "; it must be keep_latest, and the depth from its ", now.depth, " to ",
-                            max_deepened));
+                            "; it must be keep_latest, and the depth at most ", max_deepened));
     }
-    constexpr u64 rings_in_heap = 32;
-    const Registry& registry = participant_->registry();
-    if (u64{ring_depth(ring_level_for(depth))} * most_slot_bytes >
-        registry.heap_capacity() / rings_in_heap) {
-        return Error(Errc::limit_reached,
-                     concat("a depth of ", depth, " on topic '", *topic_,
-                            "' would take too much of the registry; raise [limits] registry_mib"));
-    }
-    FLOE_TRY(participant_->with_registry(
-        [&](const EndpointContext& /*context*/) {
-            return raise_depth(registry, subscription_, depth);
-        },
-        Timeout::zero(), deadline_after(registry_patience)));
+    FLOE_TRY(participant_->with_spare_room(
+        [&] { return raise_depth(participant_->registry(), subscription_, depth); },
+        deadline_after(registry_patience)));
     feeds_.deepen(depth);
     return {};
 }
 
-bool SubscriberCore::retire() {
-    if (fork_guard_.inherited()) return false;
+std::optional<u64> SubscriberCore::retire() {
+    if (fork_guard_.inherited()) return std::nullopt;
     const Tables& tables = participant_->tables();
     const auto is_in_use = [&] {
         const auto is_open = [](Link& /*link*/, LinkState state, const Channel& channel) {
@@ -89,16 +88,18 @@ bool SubscriberCore::retire() {
         // In this order, since a channel that has closed publishes no more.
         return any_link(tables, subscription_, is_open) || has_unread(tables, subscription_);
     };
-    const u64 lost_before = backlog().skipped;
-    if (is_in_use()) return false;
+    std::optional<u64> lost;
     // With the mutex held, no channel is between finding this subscription and linking to it.
-    const auto close_if_idle = [&](const EndpointContext& /*context*/) -> Result<bool> {
-        if (is_in_use() || backlog().skipped != lost_before) return false;
-        return subscription_.row->tenancy.move(subscription_.tenancy, Phase::closing);
+    const auto close_if_idle = [&]() -> Result<void> {
+        if (is_in_use()) return {};
+        lost = backlog().skipped;
+        subscription_.row->tenancy.move(subscription_.tenancy, Phase::closing);
+        return {};
     };
-    return participant_
-        ->with_registry(close_if_idle, Timeout::zero(), deadline_after(registry_patience))
-        .value_or(false);
+    if (!is_in_use())
+        static_cast<void>(
+            participant_->with_spare_room(close_if_idle, deadline_after(registry_patience)));
+    return lost;
 }
 
 Sender last_sender(const SubscriberCore& core) noexcept {
