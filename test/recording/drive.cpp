@@ -6,6 +6,7 @@
 //     drive specimens             publishes one sample of each awkward type, and ends
 //     drive brief COUNT           makes that many publishers, one after another, for one sample
 //     each
+//     drive topics COUNT          the same, each on a topic of its own, with no hurry
 
 #include <algorithm>
 #include <iostream>
@@ -166,6 +167,20 @@ void come_and_go(const floe::Participant& self, int count) {
         self.publisher<int>("brief", options).value().publish(number).value();
 }
 
+/// Each waits until the one before has been taken, so that no test depends on who is faster.
+void change_topics(const floe::Participant& self, int count) {
+    for (int number = 0; number < count; ++number) {
+        self.publisher<int>("topic/" + std::to_string(number)).value().publish(number).value();
+        const auto has_unread = [](const floe::TopicInfo& one) {
+            return one.subscribers.at(0).unread != 0;
+        };
+        for (bool waits = true; waits; std::this_thread::yield()) {
+            const auto topics = self.snapshot().value().topics;
+            waits = std::any_of(topics.begin(), topics.end(), has_unread);
+        }
+    }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -177,5 +192,6 @@ int main(int argc, char** argv) {
     if (mode == "listen") listen<car::Ego, car::Stamp>(self);
     if (mode == "listen-new") listen<later::Ego, void>(self);
     if (mode == "specimens") send_specimens(self);
+    if (mode == "topics") change_topics(self, std::stoi(words.at(1)));
     if (mode == "brief") come_and_go(self, std::stoi(words.at(1)));
 }

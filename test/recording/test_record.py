@@ -116,6 +116,13 @@ class Content(Recorded):
         expected = {"a": (2, 0), "b": (2, 0), "c": (0, 2), "d": (0, 2), "large": (0, 1)}
         self.assertEqual(self.end(recorder), expected)
         self.assertEqual(self.info(), expected)
+        self.assertIn("no room to subscribe to 2 publishers", self.replay("--info").stdout)
+
+    def test_topics_that_come_and_go_do_not_use_up_its_room(self):
+        self.configure("[limits]\nsubscribers = 200\n")
+        recorder = self.recorder()
+        self.drive("topics", 400)
+        self.assertEqual(list(self.end(recorder).values()), [(1, 0)] * 400)
 
     def test_publishers_that_come_and_go_are_all_recorded_and_leave_no_subscriber(self):
         recorder = self.recorder("--lossless")

@@ -97,11 +97,22 @@ class Playing(Recorded):
         lines = self.hear("--set-header", "ego:source=9").lines
         self.assertEqual(lines[0], "ego 0 0.5 2 base 9/0 0.25/0")
 
+    def test_of_a_topic_with_two_types_the_subscribers_get_the_one_that_fits(self):
+        recorder = self.recorder()
+        self.finish(self.member("other", "offer", "ego", "plain", "send", "2", "9"))
+        self.drive("send", 2, 0)
+        self.end(recorder)
+        self.assertIn("10 samples", self.replay().stdout)
+        self.assertEqual(self.hear(status=1).lines, drive_of(0, 1))
+        self.assertIn('left out 2 messages of "ego"', self.said)
+
     def test_options_that_name_nothing_are_refused(self):
         self.record_drive(1)
         for options, status, cause in (
             (["--rate", "0"], 2, "--rate"),
             (["--rename", "none=b"], 2, "OLD=NEW"),
+            (["--rename", "ego=a", "--rename", "ego=b"], 2, "twice"),
+            (["--exclude", "*"], 1, "no topic"),
             (["--set", "ego"], 2, "TOPIC:FIELD=JSON"),
             (["--set", "ego:sped=1"], 2, '"sped"'),
             (["--set", 'ego:speed="fast"'], 2, "a number"),
@@ -163,6 +174,14 @@ class Foreign(Recorded):
         self.assertEqual(relayed, [one for one in expected if one in relayed])
         self.assertIn(60 - len(relayed), range(1, 6))
         self.assertNotIn(expected[40], relayed)
+
+    def test_no_odd_time_hides_a_message(self):
+        messages = [["/a", str(time), cdr_string("x")] for time in (10**9, 2**64 - 1)]
+        self.makers("write", self.file, dict(messages=messages, useChunkIndex=False))
+        times = struct.pack("<QQ", 10**9, 2**64 - 1)
+        self.file.write_bytes(self.file.read_bytes().replace(times, bytes(16), 1))
+        for options in (), ("--start", "0"):
+            self.assertIn("2 samples", self.replay("--rate", "max", *options).stdout)
 
     def test_a_struct_is_not_given_encoded_bytes(self):
         self.makers("write", self.file, dict(messages=[["ego", 0, cdr_string("x")]]))

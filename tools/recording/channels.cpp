@@ -8,6 +8,7 @@
 #include "cdr/ros2msg.hpp"
 #include "stored_type.hpp"
 #include "text.hpp"
+#include "units.hpp"
 
 namespace tools::recording {
 namespace {
@@ -106,6 +107,11 @@ Label label_of(const mcap::Channel& channel) {
     label.history = static_cast<std::uint32_t>(
         std::min<std::uint64_t>(parse_count(value("floe.history")).value_or(0), floe::max_depth));
     return label;
+}
+
+std::string about_missed_publishers(std::uint64_t count) {
+    return "There was no room to subscribe to " + counted(count, "publisher") +
+           ", so more may be missing.";
 }
 
 std::optional<std::uint64_t> parse_count(std::string_view text) {

@@ -20,6 +20,8 @@ inline constexpr const char* about_record = "floe.recording";
 /// For each topic, how many of its samples the file lacks.
 inline constexpr const char* missed_record = "floe.missed";
 inline constexpr const char* missed_events_record = "floe.missed_events";
+/// Its `count` is how many publishers the recorder had no subscriber for when they started.
+inline constexpr const char* missed_publishers_record = "floe.missed_publishers";
 
 /// What a channel's messages are.
 enum class Content : std::uint8_t {
@@ -77,6 +79,9 @@ struct Label {
 
 /// It refers to the channel. Throws `std::runtime_error` if that is floe's, but cannot be read.
 Label label_of(const mcap::Channel& channel);
+
+/// For people, of that `count`.
+std::string about_missed_publishers(std::uint64_t count);
 
 /// A number in metadata. None if the text is anything else.
 std::optional<std::uint64_t> parse_count(std::string_view text);

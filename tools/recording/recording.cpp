@@ -43,6 +43,8 @@ Recording::Recording(const std::vector<std::string>& paths, std::uint64_t most, 
         is_indexed_ = is_indexed_ && catalog.index;
         add_missed(missed_record, false);
         add_missed(missed_events_record, true);
+        missed_publishers_ +=
+            parse_count(open_->catalog.metadata[missed_publishers_record]["count"]).value_or(0);
         if (catalog.counts.empty()) continue;
         start_time_ =
             parts_.empty() ? catalog.start_time : std::min(start_time_, catalog.start_time);

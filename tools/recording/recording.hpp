@@ -58,6 +58,7 @@ public:
     const std::map<Name, TopicSummary>& topics() const { return topics_; }
     std::uint64_t start_time() const { return start_time_; }
     std::uint64_t end_time() const { return end_time_; }
+    std::uint64_t missed_publishers() const { return missed_publishers_; }
     std::uint64_t size() const { return size_; }
     const std::string& library() const { return library_; }
     /// Whether every file has an index, so that its chunks have not been read yet.
@@ -98,6 +99,7 @@ private:
     std::uint64_t forms_size_ = 0;
     std::uint64_t start_time_ = 0;
     std::uint64_t end_time_ = 0;
+    std::uint64_t missed_publishers_ = 0;
     std::uint64_t size_ = 0;
     std::string library_;
     bool is_indexed_ = true;

@@ -161,6 +161,8 @@ private:
             load(file_, *block, most_, contents, report_);
             for (const auto& [op, record] : contents.definitions) define(op, record);
             if (contents.messages.empty()) continue;
+            if (contents.messages.back().log_time > block->end_time)
+                catalog_.has_wrong_times = true;
             cover(contents.messages.front().log_time, contents.messages.back().log_time);
             for (const Contents::Entry& one : contents.messages)
                 ++catalog_.counts[Fields(contents.records.view().substr(one.offset + prefix_size))

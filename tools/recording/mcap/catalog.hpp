@@ -15,6 +15,8 @@ struct Catalog {
     std::uint64_t end_time = 0;
     /// Whether no block starts before the one before it has ended.
     bool is_in_order = true;
+    /// Whether some chunk is known to have messages later than it says.
+    bool has_wrong_times = false;
     /// Where its summary starts and ends, if that has a sound index of the chunks.
     std::optional<std::pair<std::uint64_t, std::uint64_t>> index;
 };

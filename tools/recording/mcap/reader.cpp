@@ -38,7 +38,7 @@ std::optional<Block> Reader::next_of(Source& source) const {
         Walk* walk = std::get_if<Walk>(&source);
         const auto block =
             walk != nullptr ? walk->next({}, {}) : std::get<IndexWalk>(source).next();
-        if (!block || block->end_time >= from_) return block;
+        if (!block || block->end_time >= from_ || catalog_.has_wrong_times) return block;
     }
 }
 

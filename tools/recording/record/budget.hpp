@@ -13,6 +13,7 @@ namespace tools::recording {
 struct Batch {
     mcap::Chunk chunk;
     std::map<Name, std::uint64_t> missed;
+    std::uint64_t missed_publishers = 0;
     std::uint64_t end_time = 0;  ///< A log time.
     std::uint64_t memory = 0;    ///< In bytes.
 };

@@ -62,8 +62,17 @@ File Files::create() {
 
 void Files::open() {
     if (writer_) return;
-    writer_.emplace(create(), options_.compression, "floe-record " FLOE_VERSION);
-    paths_.push_back(writer_->file().path());
+    File file = create();
+    const std::string path = file.path();
+    try {
+        writer_.emplace(std::move(file), options_.compression, "floe-record " FLOE_VERSION);
+    } catch (const std::runtime_error& /*passed on*/) {
+        // With no room even for its header, it would only be in the next attempt's way.
+        struct stat status {};
+        if (::lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) ::unlink(path.c_str());
+        throw;
+    }
+    paths_.push_back(path);
     writer_->write_metadata(about_record,
                             {{"version", concat(format_version)}, {"domain", domain_}});
 }
@@ -83,6 +92,9 @@ void Files::write(const Batch& batch) {
     if (has_messages) writer_->write(batch.chunk);
     for (const auto& [name, count] : batch.missed) missed_[name] += count;
     write_missed(batch.missed, false);
+    if (batch.missed_publishers == 0) return;
+    missed_publishers_ += batch.missed_publishers;
+    writer_->write_metadata(missed_publishers_record, {{"count", concat(missed_publishers_)}});
 }
 
 void Files::write_missed(const std::map<Name, std::uint64_t>& names, bool even_if_none) {
@@ -100,6 +112,7 @@ void Files::close() {
     if (!writer_) return;
     write_missed(missed_, true);
     missed_.clear();
+    missed_publishers_ = 0;
     writer_->finish();
     // An incident may be the last thing that happens before the power goes.
     if (options_.ring) writer_->file().sync();

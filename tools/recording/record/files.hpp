@@ -35,7 +35,8 @@ private:
     const RecordOptions& options_;
     std::string domain_;
     std::optional<mcap::Writer> writer_;
-    std::map<Name, std::uint64_t> missed_;  ///< In the open file.
+    std::map<Name, std::uint64_t> missed_;  ///< In the open file, like the next.
+    std::uint64_t missed_publishers_ = 0;
     std::vector<std::string> paths_;
     std::uint64_t number_ = 0;  ///< Of the last file.
     std::uint64_t closed_bytes_ = 0;

@@ -61,6 +61,8 @@ std::optional<RecordOptions> read_options(int argc, char** argv) {
         "Exit status: 0 fine, 1 it could not record or write, 2 wrong usage.");
     if (!parse(app, argc, argv)) return std::nullopt;
     if (options.filter.globs.empty()) options.filter.globs = {"*"};
+    if (options.output == "-")
+        throw std::invalid_argument("it does not write to standard output; name a file");
     if (options.output.empty()) options.output = name_by_time();
     options.compression = mcap::compression_named(compression).value_or(mcap::Compression::none);
     return options;
@@ -77,7 +79,8 @@ void print_json(const Outcome& outcome) {
     std::cout << dumped({{"files", outcome.paths},
                          {"bytes", outcome.bytes},
                          {"seconds", outcome.seconds},
-                         {"topics", topics}});
+                         {"topics", topics},
+                         {"missed_publishers", outcome.missed_publishers}});
 }
 
 void print_table(const Outcome& outcome) {
@@ -88,6 +91,8 @@ void print_table(const Outcome& outcome) {
                        {concat(tally.missed), tally.missed != 0 ? Tone::bad : Tone::plain}});
     }
     if (table.empty()) table.add_line("Nothing was published on the chosen topics.");
+    if (outcome.missed_publishers != 0)
+        table.add_line({about_missed_publishers(outcome.missed_publishers), Tone::bad});
     table.add_line(outcome.paths.empty() ? "No file was written."
                                          : concat("Wrote ", rounded_size(outcome.bytes), " in ",
                                                   decimal(outcome.seconds, 1), " s to ",
@@ -107,8 +112,10 @@ Status run(int argc, char** argv) {
     const Outcome outcome = record(*options);
     options->json ? print_json(outcome) : print_table(outcome);
     if (!outcome.failure) return Status::fine;
-    complain(*outcome.failure +
-             "; recording has stopped, and what was written before that replays");
+    complain(*outcome.failure + "; recording has stopped" +
+             (outcome.paths.empty()
+                  ? ""
+                  : ". What was written replays, and floe-replay --info counts it"));
     return Status::problem;
 }
 

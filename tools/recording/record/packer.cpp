@@ -70,10 +70,16 @@ void Packer::count_missed(const Name& name, std::uint64_t count) {
     missed_[name] += count;
 }
 
+void Packer::count_missed_publishers(std::uint64_t count) {
+    start_clock();
+    missed_publishers_ += count;
+}
+
 void Packer::seal(std::uint64_t now) {
     due_ = Clock::time_point::max();
-    if (builder_.empty() && missed_.empty()) return;
-    Batch batch{builder_.seal([this] { return budget_.spare(); }), std::exchange(missed_, {}), now};
+    if (builder_.empty() && missed_.empty() && missed_publishers_ == 0) return;
+    Batch batch{builder_.seal([this] { return budget_.spare(); }), std::exchange(missed_, {}),
+                std::exchange(missed_publishers_, 0), now};
     batch.memory =
         sizeof batch + batch.chunk.records.capacity() + std::exchange(definitions_size_, 0);
     for (const mcap::Chunk::Index& index : batch.chunk.indexes)

@@ -38,6 +38,7 @@ public:
     void add(const Stream& stream, const floe::UntypedSample& sample, std::uint64_t log_time,
              std::uint64_t publish_time);
     void count_missed(const Name& name, std::uint64_t count);
+    void count_missed_publishers(std::uint64_t count);
 
     /// When the batch is to be sealed, however little it holds.
     Clock::time_point due() const { return due_; }
@@ -53,6 +54,7 @@ private:
     Clock::duration longest_batch_;
     mcap::ChunkBuilder builder_;
     std::map<Name, std::uint64_t> missed_;
+    std::uint64_t missed_publishers_ = 0;
     std::size_t definitions_size_ = 0;  ///< Of the channels that are new in this batch.
     std::uint64_t last_time_ = 0;
     Clock::time_point due_ = Clock::time_point::max();

@@ -26,6 +26,10 @@ public:
           sources_(self_, options,
                    {[this](Source& source) { store(source); },
                     [this](const Name& name, std::uint64_t count) { count_missed(name, count); },
+                    [this](std::uint64_t count) {
+                        missed_publishers_ += count;
+                        packer_.count_missed_publishers(count);
+                    },
                     [this](const std::string& text) { say("warning: " + text); }}),
           triggers_(subscribe_to_triggers()),
           disk_(options, self_.domain()) {
@@ -40,26 +44,39 @@ public:
                            self_.domain())
                   : concat("recording domain ", self_.domain(), " to ",
                            quote(disk_.progress().paths[0])));
+        std::optional<std::string> failure;
+        try {
+            take_until_the_end();
+        } catch (const std::exception& error) {
+            failure = error.what();  // What has been gathered is still worth its file.
+        }
+        line_.clear();
+        disk_.finish();
+        const Disk::Progress progress = disk_.progress();
+        return {std::move(tallies_),
+                missed_publishers_,
+                progress.paths,
+                progress.bytes,
+                in_seconds(Clock::now() - start_),
+                failure ? failure : progress.failure};
+    }
+
+private:
+    void take_until_the_end() {
         const auto end = options_.duration ? start_ + *options_.duration : Clock::time_point::max();
-        for (auto now = Clock::now(); !stop_requested() && now < end && !failure_;
+        for (auto now = Clock::now(); !stop_requested() && now < end && !has_disk_failed_;
              now = Clock::now()) {
             sources_.wait(std::min({end, packer_.due(), next_look_}));
             sources_.turn();
             if (now >= packer_.due()) packer_.seal(log_time(sources_.horizon()));
             if (now >= next_look_) look_around(now);
         }
-        if (!failure_) {
+        if (!has_disk_failed_) {
             catch_up();
             if (ring_ && is_incident()) write_incident();
         }
-        line_.clear();
-        disk_.finish();
-        const Disk::Progress progress = disk_.progress();
-        return {std::move(tallies_), progress.paths, progress.bytes,
-                in_seconds(Clock::now() - start_), progress.failure};
     }
 
-private:
     std::vector<floe::EventSubscriber> subscribe_to_triggers() const {
         std::vector<floe::EventSubscriber> triggers;
         triggers.reserve(options_.triggers.size());
@@ -175,7 +192,7 @@ private:
     void look_around(Clock::time_point now) {
         next_look_ = now + 50ms;
         const Disk::Progress progress = disk_.progress();
-        failure_ = progress.failure.has_value();
+        has_disk_failed_ = progress.failure.has_value();
         if (now >= next_tidying_) {
             next_tidying_ = now + 500ms;
             sources_.tidy();
@@ -215,13 +232,14 @@ private:
 
     std::map<Name, Tally> tallies_;
     Tally total_;
+    std::uint64_t missed_publishers_ = 0;
     std::uint64_t last_log_time_ = 0;
     Clock::time_point next_look_;
     Clock::time_point next_tidying_;
     std::size_t incidents_told_ = 0;
     bool has_told_of_ring_ = false;
     bool is_ahead_ = false;  ///< Whether the disk may lag, which is asked once for each batch.
-    bool failure_ = false;
+    bool has_disk_failed_ = false;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@ namespace tools::recording {
 
 struct Outcome {
     std::map<Name, Tally> tallies;
+    std::uint64_t missed_publishers = 0;
     std::vector<std::string> paths;
     std::uint64_t bytes = 0;
     double seconds = 0;

@@ -57,13 +57,15 @@ void Sources::accept_new() {
         source.wait_set = static_cast<std::size_t>(set - wait_sets_.begin());
         must(set->first.attach(source.match.subscriber, id));
         ++set->second;
+        ++new_sources_;
         if (options_.lossless && !source.is_lossless && !source.name.is_event) {
             listener_.warn(concat("a publisher of ", quote(source.name.text),
                                   " may not be held back, so its samples can be missed"));
         }
     }
     if (match.error().code() == floe::Errc::empty) return;
-    if (!std::exchange(may_lack_subscribers_, true)) listener_.warn(match.error().message());
+    may_lack_subscribers_ = true;
+    if (!std::exchange(has_told_of_room_, true)) listener_.warn(match.error().message());
 }
 
 void Sources::fetch(Source& source, Clock::time_point now) {
@@ -86,6 +88,7 @@ void Sources::fetch(Source& source, Clock::time_point now) {
 // If one sample was published before another began, and the second has a time before `now`, then
 // the wait sets show the first. So the order holds across topics too.
 void Sources::turn() {
+    constexpr std::size_t most_new_sources = 64;
     constexpr int longest_turn = 16'384;
     const Clock::time_point now = Clock::now();
     for (std::size_t index = 0; index < wait_sets_.size(); ++index) {
@@ -115,6 +118,8 @@ void Sources::turn() {
         fetch(source, now);
     }
     horizon_ = now;
+    // Topics that come and go quickly would otherwise use up the domain's room for subscribers.
+    if (new_sources_ >= most_new_sources) retire_idle(true);
     is_streaming_ = stored != 0 && !has_held_back && Clock::now() < now + 100us;
 }
 
@@ -126,7 +131,12 @@ void Sources::gauge(Source& source) {
     if (!source.next.timestamp()) return;
     if (source.gauged++ == 0) source.gauged_since = source.next_time;
     source.gauged_bytes += source.next.size();
-    const std::uint32_t depth = source.match.subscriber.delivery().depth;
+    // A new publisher has not been deepened yet. Ids rise.
+    if (source.next.publisher() > source.newest_publisher) {
+        source.newest_publisher = source.next.publisher();
+        source.depth = std::min(source.match.subscriber.delivery().depth, floe::max_depth);
+    }
+    const std::uint32_t depth = source.depth;
     if (source.gauged <= std::max(depth / parts, parts)) return;
     const std::uint64_t mean_size =
         std::exchange(source.gauged_bytes, 0) / std::exchange(source.gauged, 0);
@@ -134,16 +144,19 @@ void Sources::gauge(Source& source) {
     if (source.next_time - source.gauged_since < longest_pause / parts && deeper > depth &&
         deeper * mean_size <= floe::PatternOptions().max_bytes) {
         // If that fails, the queue stays as it is, and what it loses is counted.
-        static_cast<void>(source.match.subscriber.deepen(deeper));
+        if (source.match.subscriber.deepen(deeper)) source.depth = deeper;
     }
 }
 
+void Sources::count_lost(Source& source, std::uint64_t lost) {
+    if (lost > source.lost)
+        listener_.count_missed(source.name, lost - std::exchange(source.lost, lost));
+}
+
 void Sources::count_losses() {
-    for (auto& [id, source] : sources_) {
-        const std::uint64_t lost = source.match.subscriber.lost();
-        if (lost > source.lost)
-            listener_.count_missed(source.name, lost - std::exchange(source.lost, lost));
-    }
+    for (auto& [id, source] : sources_) count_lost(source, source.match.subscriber.lost());
+    if (const std::uint64_t now = pattern_.unmatched(); now != unmatched_)
+        listener_.count_unmatched(now - std::exchange(unmatched_, now));
     if (may_lack_subscribers_ || may_be_refused_) count_unheard();
 }
 
@@ -181,16 +194,25 @@ void Sources::count_unheard() {
 
 void Sources::tidy() {
     count_losses();
+    retire_idle(false);
+    if (may_lack_subscribers_ && pattern_.catch_up()) may_lack_subscribers_ = false;
+}
+
+void Sources::retire_idle(bool at_once) {
     for (auto one = sources_.begin(); one != sources_.end();) {
         Source& source = one->second;
         const bool is_idle = !source.next && source.match.subscriber.publisher_count() == 0;
         // At the second look, so that a publisher that comes and goes keeps its subscriber.
-        const bool is_done = std::exchange(source.was_idle, is_idle) && is_idle &&
-                             floe::PatternSubscriber::retire(source.match.subscriber);
-        if (is_done) --wait_sets_[source.wait_set].second;
-        one = is_done ? sources_.erase(one) : std::next(one);
+        const auto lost = (std::exchange(source.was_idle, is_idle) || at_once) && is_idle
+                              ? floe::PatternSubscriber::retire(source.match.subscriber)
+                              : std::nullopt;
+        if (lost) {
+            count_lost(source, *lost);
+            --wait_sets_[source.wait_set].second;
+        }
+        one = lost ? sources_.erase(one) : std::next(one);
     }
-    if (may_lack_subscribers_ && pattern_.catch_up()) may_lack_subscribers_ = false;
+    new_sources_ = 0;
 }
 
 }  // namespace tools::recording

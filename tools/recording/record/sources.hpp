@@ -31,6 +31,8 @@ struct Source {
     std::uint64_t lost = 0;  ///< As far as it has been counted.
     std::set<floe::Errc> told;
     bool was_idle = false;
+    floe::Id newest_publisher = 0;
+    std::uint32_t depth = 0;  ///< What that one's queue has.
     /// The samples, and their bytes, since the rate was last judged.
     std::uint32_t gauged = 0;
     std::uint64_t gauged_bytes = 0;
@@ -44,6 +46,8 @@ public:
         /// Gets a source whose `next` is due.
         std::function<void(Source&)> store;
         std::function<void(const Name&, std::uint64_t)> count_missed;
+        /// Gets a number of publishers that had no subscriber when they started.
+        std::function<void(std::uint64_t)> count_unmatched;
         std::function<void(const std::string&)> warn;
     };
 
@@ -65,7 +69,9 @@ private:
     void accept_new();
     void fetch(Source& source, Clock::time_point now);
     void gauge(Source& source);
+    void count_lost(Source& source, std::uint64_t lost);
     void count_unheard();
+    void retire_idle(bool at_once);
 
     const floe::Participant& self_;
     const RecordOptions& options_;
@@ -76,11 +82,14 @@ private:
     std::vector<std::pair<floe::WaitSet, std::uint32_t>> wait_sets_;
     std::map<floe::Id, Source> sources_;  ///< By their subscriber's id, which is also their tag.
     std::vector<Source*> waiting_;  ///< Those with a `next`, as a heap with the earliest first.
+    std::size_t new_sources_ = 0;   ///< Since the idle ones were last retired.
     bool is_streaming_ = false;     ///< Whether the last turn was short, and held nobody back.
 
     /// Whether some publisher may have no subscriber of the recorder's, or be refused by it.
     bool may_lack_subscribers_ = false;
     bool may_be_refused_ = false;
+    bool has_told_of_room_ = false;
+    std::uint64_t unmatched_ = 0;                ///< As far as it has been counted.
     std::map<floe::Id, std::uint64_t> unheard_;  ///< How much each of those had published.
 };
 

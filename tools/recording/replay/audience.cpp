@@ -43,7 +43,7 @@ bool await_subscribers(const floe::Participant& self, const std::set<Name>& name
         for (const Name& name : names) {
             const std::size_t own = count_audience(snapshot, name);
             count += own;
-            if (own == 0) unheard.push_back(quote(name.text));
+            if (own == 0) unheard.push_back((name.is_event ? "event " : "") + quote(name.text));
         }
         if (!known && !unheard.empty()) complain("waiting for subscribers of " + listed(unheard));
         if (std::exchange(known, count) != count) since = Clock::now();

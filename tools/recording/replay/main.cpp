@@ -105,10 +105,14 @@ Status run(int argc, char** argv) {
         catch_stop_signals();
         const auto played = play(recording, *options, line);
         for (const auto& [name, one] : played) {
-            if (one.malformed == 0) continue;
-            damage.add(concat(counted(one.malformed, "message"), " of ", quote(name.text),
-                              " did not fit the recorded type, and could not be replayed"),
-                       true);
+            for (const auto& [count, why] :
+                 {std::pair{one.malformed, "did not fit the recorded type"},
+                  std::pair{one.unconvertible, "could not be converted"}}) {
+                if (count != 0)
+                    damage.add(concat("left out ", counted(count, "message"), " of ",
+                                      quote(name.text), " that ", why),
+                               true);
+            }
         }
         std::cout << summarise(played, damage.texts(), options->json);
     }

@@ -45,12 +45,13 @@ template <class Attempt>
 bool Outlet::persist(Attempt attempt) {
     using namespace std::chrono_literals;
     for (std::optional<Clock::time_point> since;;) {
-        floe::Result<void> outcome = attempt();
+        const floe::Result<void> outcome = attempt();
         if (outcome) return true;
         const floe::Errc code = outcome.error().code();
         const bool lacks_chunk =
             code == floe::Errc::pool_exhausted || code == floe::Errc::out_of_memory;
-        if (!lacks_chunk && code != floe::Errc::timed_out) must(std::move(outcome));
+        if (!lacks_chunk && code != floe::Errc::timed_out)
+            throw std::runtime_error(outcome.error().message());
         if (stop_requested()) return false;
         if (!since) since = Clock::now();
         if (Clock::now() > *since + 2s && !std::exchange(has_told_of_wait_, true)) {

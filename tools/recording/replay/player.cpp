@@ -59,10 +59,12 @@ public:
           options_(options),
           line_(line),
           routes_(choose_routes(recording, options)),
-          from_(saturating_sum(recording.start_time(),
-                               nanoseconds_in(options.start.value_or(Clock::duration())))),
-          until_(options.duration ? saturating_sum(from_, nanoseconds_in(*options.duration))
-                                  : ~uint64_t{0}) {
+          from_(options.start
+                    ? saturating_sum(recording.start_time(), nanoseconds_in(*options.start))
+                    : 0) {
+        if (options.duration)
+            until_ = saturating_sum(std::max(from_, recording.start_time()),
+                                    nanoseconds_in(*options.duration));
         if (options.rate) metronome_.emplace(*options.rate);
         if (routes_.empty() || from_ <= recording.end_time()) return;
         throw std::runtime_error(concat(
@@ -93,6 +95,9 @@ private:
         std::map<const Form*, Conversion> conversions;  ///< None for an event.
         Played played;
 
+        bool takes(const Track& track) const {
+            return track.name.is_event || conversions.count(track.form) != 0;
+        }
         const Conversion* conversion_for(const Track& track) const {
             return track.name.is_event ? nullptr : &conversions.at(track.form);
         }
@@ -110,24 +115,39 @@ private:
             lane.outlet = &outlets_.try_emplace(route.to, *self_, route.to, options_.segment, warn)
                                .first->second;
             if (name.is_event) continue;
-            const auto wanted = wanted_type(snapshot, route.to.text);
-            for (const Form* form : recording_.topics().at(name).forms) {
-                lane.conversions.try_emplace(form, *form, name.text, route, wanted);
-                if (form->schema && form->schema->data.size() > floe::Encoding::max_schema_size)
-                    warn(concat("warning: the schema of ", quote(name.text),
-                                " has over 128 KiB, and is left out"));
-            }
+            plan(name, route, wanted_type(snapshot, route.to.text), warn);
         }
         for (const auto& [name, lane] : lanes_) {
             const Track& first = recording_.topics().at(name).first;
             try {
-                lane.outlet->open(first, lane.conversion_for(first));
+                if (lane.takes(first)) lane.outlet->open(first, lane.conversion_for(first));
             } catch (const std::exception& error) {
-                throw std::runtime_error(concat("cannot replay ", quote(name.text.substr(0, 80)),
-                                                ": ", error.what(),
-                                                ", or use --rename or --exclude"));
+                throw std::runtime_error(
+                    concat("cannot replay ", quote(floe::printable(name.text.substr(0, 80))), ": ",
+                           error.what(), ", or use --rename or --exclude"));
             }
         }
+    }
+
+    /// A topic that was recorded with several types is refused only if none of them will do.
+    void plan(const Name& name, const Route& route, const std::optional<floe::SampleType>& wanted,
+              const Outlet::Warn& warn) {
+        auto& conversions = lanes_.at(name).conversions;
+        const auto& forms = recording_.topics().at(name).forms;
+        std::optional<std::string> refusal;
+        for (const Form* form : forms) {
+            try {
+                conversions.try_emplace(form, *form, name.text, route, wanted);
+            } catch (const std::runtime_error& error) {
+                refusal = error.what();
+            }
+            if (form->schema && form->schema->data.size() > floe::Encoding::max_schema_size)
+                warn(concat("warning: the schema of ", quote(name.text),
+                            " has over 128 KiB, and is left out"));
+        }
+        if (conversions.empty()) throw std::runtime_error(refusal.value());
+        if (refusal)
+            warn(concat("for some of the ", forms.size(), " types that were recorded: ", *refusal));
     }
 
     /// False if there is no point in playing it again.
@@ -136,11 +156,15 @@ private:
         std::optional<uint64_t> first;
         uint64_t last = 0;
         uint64_t count = 0;
-        for (auto entry = recording_.next(); entry && entry->log_time < until_;
+        for (auto entry = recording_.next(); entry && (!until_ || entry->log_time < *until_);
              entry = recording_.next()) {
             if (stop_requested()) return false;
             const auto lane = lanes_.find(entry->track->name);
             if (lane == lanes_.end()) continue;
+            if (!lane->second.takes(*entry->track)) {
+                ++lane->second.played.unconvertible;
+                continue;
+            }
             if (!first && metronome_) metronome_->restart(entry->log_time, mean_gap_);
             first = first.value_or(entry->log_time);
             last = std::max(last, entry->log_time);
@@ -180,7 +204,7 @@ private:
     StatusLine& line_;
     std::map<Name, Route> routes_;
     uint64_t from_;
-    uint64_t until_;
+    std::optional<uint64_t> until_;
     std::optional<Metronome> metronome_;
     uint64_t mean_gap_ = 0;  ///< Which a loop leaves between its end and its start.
     uint64_t sent_ = 0;

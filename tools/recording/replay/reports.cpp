@@ -60,6 +60,7 @@ std::string describe(const Recording& recording, const std::vector<std::string>&
                        {"seconds", seconds},
                        {"indexed", recording.is_indexed()},
                        {"topics", topics},
+                       {"missed_publishers", recording.missed_publishers()},
                        {"damage", damage}});
     }
     Table heading(std::vector<Column>(1));
@@ -81,6 +82,8 @@ std::string describe(const Recording& recording, const std::vector<std::string>&
                        {concat(topic.missed), topic.missed != 0 ? Tone::bad : Tone::plain}});
     }
     if (table.empty()) table.add_line("No samples.");
+    if (recording.missed_publishers() != 0)
+        table.add_line({about_missed_publishers(recording.missed_publishers()), Tone::bad});
     return concat(heading, table);
 }
 

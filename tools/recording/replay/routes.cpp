@@ -22,6 +22,9 @@ void rename(Routes& routes, const std::string& renaming) {
         for (const bool is_event : {false, true}) {
             const auto route = routes.find({renaming.substr(0, at), is_event});
             if (route == routes.end()) continue;
+            if (route->second.to.text != route->first.text)
+                throw std::invalid_argument(quote(route->first.text) +
+                                            " is renamed twice; drop one");
             route->second.to.text = renaming.substr(at + 1);
             is_known = true;
         }
@@ -64,6 +67,8 @@ Routes choose_routes(const Recording& recording, const ReplayOptions& options) {
         throw std::runtime_error(
             concat("the recording has no topic that matches ", quote(glob), "; --info lists them"));
     }
+    if (routes.empty() && !options.filter.except.empty())
+        throw std::runtime_error("--exclude leaves no topic to replay");
     for (const std::string& one : options.renamings) rename(routes, one);
     for (const std::string& one : options.settings)
         set_field(routes, one, &Route::payload, "--set");
