@@ -15,7 +15,7 @@ namespace floe {
 
 /// The most that a delivery's depth or a history may be.
 inline constexpr std::uint32_t max_depth = 1024;
-/// The most that `UntypedSubscriber::deepen` can raise a depth to.
+/// The most that `UntypedSubscriber::deepen` can raise a depth to, and a pattern can ask for.
 inline constexpr std::uint32_t max_deepened = 65'536;
 /// The most that `max_loans`, `max_held` or `max_in_flight` may be. The least is 1.
 inline constexpr std::uint32_t max_handles = 256;
@@ -138,9 +138,10 @@ struct PatternOptions {
     /// Globs for the topics that are `lossless`. All others are `keep_latest`, and so is a second
     /// subscriber for any publishers of these topics that it may not hold back.
     std::vector<std::string> lossless{};
-    /// The deepest queue. A topic's is shallower if its samples have a fixed size and would take
-    /// more than `max_bytes`, or if the registry is small or half in use. The lossless ones share a
-    /// quarter of each pool.
+    /// The deepest queue, up to `max_deepened`. A topic's is shallower if its samples have a fixed
+    /// size and would take more than `max_bytes`, or if the registry is small or half in use. More
+    /// than `max_depth` is only for `keep_latest` and a fixed size, while a 32nd of the registry is
+    /// enough. The lossless ones share a quarter of each pool.
     std::uint32_t depth = max_depth;
     std::uint64_t max_bytes = 64 << 20;
     std::uint32_t history = 0;

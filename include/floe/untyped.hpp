@@ -51,7 +51,7 @@ public:
 
     /// Raises the depth of a `keep_latest` subscriber to at least this, for a topic that has turned
     /// out to be fast. It holds for each present publisher from its next publish on, and for later
-    /// ones up to `max_depth`. Fails with `invalid_argument` above `max_deepened`, with
+    /// ones as a pattern's depth does. Fails with `invalid_argument` above `max_deepened`, with
     /// `limit_reached` if half of the registry would be in use, with `out_of_memory`, and with
     /// `timed_out` if the registry is busy for 1 ms.
     Result<void> deepen(std::uint32_t depth) noexcept {

@@ -119,7 +119,7 @@ Result<void> check_pattern_subscriber(const TopicFilter& filter, const PatternOp
         for (const std::string& glob : *globs) FLOE_TRY(check_pattern(glob));
     }
     const std::string first = filter.globs.empty() ? "" : filter.globs.front();
-    FLOE_TRY(check_range(first, "depth", options.depth, 1, max_depth));
+    FLOE_TRY(check_range(first, "depth", options.depth, 1, max_deepened));
     FLOE_TRY(check_range(first, "history", options.history, 0, max_depth));
     return check_range(first, "max_held", options.max_held, 1, max_handles);
 }

@@ -119,4 +119,8 @@ constexpr u32 ring_length(u32 level) noexcept {
     return level == 0 ? 2 : ring_depth(level) + ring_slack;
 }
 
+constexpr u64 ring_bytes(u32 depth, u32 slot_bytes) noexcept {
+    return u64{ring_length(ring_level_for(depth))} * slot_bytes;
+}
+
 }  // namespace floe::detail

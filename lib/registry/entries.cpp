@@ -144,10 +144,14 @@ u32 bit(bool set, Flag flag) noexcept {
 }  // namespace
 
 u32 affordable_depth(const Registry& registry, u32 slot_bytes, u32 least, u32 wanted) noexcept {
-    while (wanted > least &&
-           !has_spare_room(registry, u64{ring_length(ring_level_for(wanted))} * slot_bytes))
-        wanted /= 2;
-    return std::max(least, wanted);
+    const u64 while_nearly_empty =
+        excess(registry.heap_capacity() / 32, registry.header().heap_used.load(relaxed));
+    for (wanted = std::min(wanted, max_deepened); wanted > least; wanted /= 2) {
+        const u64 bytes = ring_bytes(wanted, slot_bytes);
+        if (wanted > max_depth ? bytes <= while_nearly_empty : has_spare_room(registry, bytes))
+            return wanted;
+    }
+    return least;
 }
 
 bool has_ring_for(const Channel& channel, u32 depth) noexcept {

@@ -142,6 +142,8 @@ struct NewRing {
 };
 
 /// As much of `wanted` as there is spare room for, in a ring of such slots, but at least `least`.
+/// Nothing has shown yet that more than `max_depth` is needed, so that is only for a heap that is
+/// nearly empty.
 u32 affordable_depth(const Registry& registry, u32 slot_bytes, u32 least, u32 wanted) noexcept;
 
 bool has_ring_for(const Channel& channel, u32 depth) noexcept;

@@ -164,9 +164,9 @@ Result<Channel> open_channel(const EndpointContext& context, const ChannelReques
         if (kinds.back() == LinkKind::attached) {
             FLOE_TRY(
                 limit_backlog(context, request.address, one, request.options.wait_for_backlog));
-            const u32 own = std::min(one->depth.load(relaxed), max_depth);
+            const u32 own = one->depth.load(relaxed);
             const u32 least = one->least_depth.load(relaxed);
-            depth = std::max(depth, least != 0 ? std::min(least, own) : own);
+            depth = std::max(depth, std::min(least != 0 ? least : own, max_depth));
             wanted_depth = std::max(wanted_depth, own);
         }
         FLOE_TRY(make_room_for_link(registry, one));

@@ -114,11 +114,13 @@ private:
     u32 choose_depth(bool lossless) const {
         constexpr u64 rings_in_heap = 256;
         const PatternOptions& options = pattern_.options;
-        const u64 ring_bytes = context_.registry().heap_capacity() / rings_in_heap;
-        u64 depth = std::min<u64>(options.depth, lossless ? share_of_pools() : max_depth);
+        const u64 most_bytes = context_.registry().heap_capacity() / rings_in_heap;
+        u64 depth = std::min<u64>(options.depth, lossless ? share_of_pools() : max_deepened);
         for (const Footprint& channel : channels_) {
-            depth = std::min(depth, ring_bytes / std::max(channel.slot_bytes, 1U));
-            if (channel.chunk_size != 0 && channel.chunk_size != ChannelEntry::any_chunk_size) {
+            depth = std::min(depth, most_bytes / std::max(channel.slot_bytes, 1U));
+            if (channel.chunk_size == ChannelEntry::any_chunk_size) {
+                depth = std::min<u64>(depth, max_depth);
+            } else if (channel.chunk_size != 0) {
                 depth = std::min(depth, std::max<u64>(options.max_bytes / channel.chunk_size, 2));
             }
         }

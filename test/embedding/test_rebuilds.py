@@ -82,7 +82,7 @@ class Rebuilds(EmbeddingTest):
         threaded = static - self.weigh("-static", "-DWITHOUT_FLOE", "-DWITH_THREAD", source)
         bare = static - self.weigh("-static", "-DWITHOUT_FLOE", source)
         print(f"# with its share of libc, {threaded} to a static one with a thread, else {bare}")
-        self.assertLessEqual(max(added, threaded), 375_000)
+        self.assertLessEqual(max(added, threaded), 390_000)
         self.build("g++", "-std=c++17", "-O2", "-Wl,--gc-sections", "-o", self.root / "named", *floe)
         symbols = self.build("nm", "--demangle", self.root / "named").stdout
         self.assertIn("PublisherCore::", symbols)

@@ -169,6 +169,26 @@ TEST_CASE("a pattern's queues suit the size of the samples and the pools") {
     CHECK(depths == decltype(depths){{"wide", 30}, {"strict1", 10}, {"strict2", 5}});
 }
 
+TEST_CASE("a pattern gets more than the usual depth while the registry is nearly empty") {
+    Config config;
+    config.limits.registry_mib = 64;
+    const TestDomain domain(config);
+    const auto self = domain.join();
+    PatternOptions options;
+    options.depth = 4096;
+    auto pattern = must(self.pattern_subscriber({{"*"}}, options));
+    std::vector<Publisher<int>> publishers;
+    std::vector<std::size_t> kept;
+    for (int number = 0; number < 12; ++number) {
+        publish_range(publishers.emplace_back(must(self.publisher<int>(std::to_string(number)))), 0,
+                      5000);
+        Match match = must(pattern.take());
+        kept.push_back(numbers_of(match.subscriber).size());
+        CHECK(kept.back() + match.subscriber.lost() == 5000);
+    }
+    CHECK((kept.front() == 4096 && kept.back() == max_depth));
+}
+
 TEST_CASE("a pattern with no room fails no publisher, says so, and can catch up") {
     Config config;
     config.limits.subscribers = 6;

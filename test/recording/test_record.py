@@ -86,12 +86,12 @@ class Content(Recorded):
     def test_a_stopped_recorder_holds_nobody_back_and_counts_what_it_missed(self):
         recorder = self.recorder()
         self.pause(recorder)
-        self.drive("send", 3000, 0)
+        self.drive("send", 9000, 0)
         recorder.send_signal(signal.SIGCONT)
         tallies = self.end(recorder)
-        self.assertEqual({sum(tally) for tally in tallies.values()}, {3000})
+        self.assertEqual({sum(tally) for tally in tallies.values()}, {9000})
         self.assertEqual(len(tallies), 4)
-        self.assertGreaterEqual(min(missed for _, missed in tallies.values()), 3000 - 1024)
+        self.assertGreaterEqual(min(missed for _, missed in tallies.values()), 9000 - 8192)
         self.assertEqual(self.info(), tallies)
 
     def test_a_lossless_recorder_holds_back_those_who_allow_it(self):

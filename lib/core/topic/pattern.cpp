@@ -157,12 +157,12 @@ private:
     Result<Match> accept(const Subscription& child) {
         std::string topic = name_of(participant_->tables().heap, child->endpoint);
         const bool is_event = child->endpoint.topic_kind() == TopicKind::events;
-        const u32 depth = std::clamp(child->depth.load(acquire), 1U, max_depth);
-        const u32 least = std::min(child->least_depth.load(relaxed), depth);
-        SubscriptionRequest request{
-            {is_event ? TopicKind::events : TopicKind::samples, topic},
-            nullptr,
-            {child->lossless.load(acquire) != 0, least != 0 ? least : depth}};
+        const u32 depth = std::clamp(child->depth.load(acquire), 1U, max_deepened);
+        const u32 least = child->least_depth.load(relaxed);
+        SubscriptionRequest request{{is_event ? TopicKind::events : TopicKind::samples, topic},
+                                    nullptr,
+                                    {child->lossless.load(acquire) != 0,
+                                     std::min({least != 0 ? least : depth, depth, max_depth})}};
         request.wanted_depth = depth;
         request.options.max_held = pattern_.options.max_held;
         request.options.timestamps = pattern_.options.timestamps;

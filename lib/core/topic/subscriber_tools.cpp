@@ -3,6 +3,7 @@
 #include "base/guarded.hpp"
 #include "base/text.hpp"
 #include "core/topic/subscriber_core.hpp"
+#include "registry/allocation.hpp"
 
 namespace floe::detail {
 namespace {
@@ -25,7 +26,7 @@ Result<void> raise_depth(const Registry& registry, const Subscription& subscript
     std::vector<NewRing> rings;
     for (const Channel& channel : channels) {
         if (has_ring_for(channel, depth)) continue;
-        if (affordable_depth(registry, channel->slot_bytes.load(relaxed), 0, depth) < depth) {
+        if (!has_spare_room(registry, ring_bytes(depth, channel->slot_bytes.load(relaxed)))) {
             return Error(Errc::limit_reached,
                          concat("a depth of ", depth, " on topic ",
                                 quote(name_of(tables.heap, subscription->endpoint)),

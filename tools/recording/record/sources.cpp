@@ -15,6 +15,8 @@ constexpr std::uint64_t pattern_tag = 0;
 floe::PatternOptions pattern_options(const RecordOptions& options) {
     floe::PatternOptions pattern;
     if (options.lossless) pattern.lossless = {"*"};
+    // A burst can come before the recorder has been woken, or has seen how fast the topic is.
+    pattern.depth = 8 * floe::max_depth;
     pattern.history = floe::max_depth;
     pattern.max_held =
         2;  // With one, a wait set would not report the source while it has a `next`.

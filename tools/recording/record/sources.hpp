@@ -32,7 +32,7 @@ struct Source {
     std::set<floe::Errc> told;
     bool was_idle = false;
     floe::Id newest_publisher = 0;
-    std::uint32_t depth = 0;  ///< What that one's queue has.
+    std::uint32_t depth = 0;  ///< What that one's queue is taken to have.
     /// The samples, and their bytes, since the rate was last judged.
     std::uint32_t gauged = 0;
     std::uint64_t gauged_bytes = 0;
