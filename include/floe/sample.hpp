@@ -60,7 +60,8 @@ public:
     Id publisher() const noexcept { return this->raw_.publisher; }
     /// How many samples that publisher had published before this one.
     std::uint64_t sequence() const noexcept { return this->raw_.sequence; }
-    /// When it was published, if its publisher or this subscriber has `timestamps` set.
+    /// When it was published, if its publisher or this subscriber has `timestamps` set. Those of
+    /// one publishing thread always rise, by a nanosecond if the clock has not moved.
     std::optional<std::chrono::steady_clock::time_point> timestamp() const noexcept {
         if (this->raw_.time == 0) return std::nullopt;
         return std::chrono::steady_clock::time_point(std::chrono::nanoseconds(this->raw_.time));

@@ -38,6 +38,14 @@ inline std::uint64_t monotonic_nanoseconds() noexcept {
         std::chrono::nanoseconds(Clock::now().time_since_epoch()).count());
 }
 
+/// A sample's time of publishing. Each is later than the thread's last, even within one tick of the
+/// clock, since a recording is ordered by them.
+inline std::uint64_t publishing_time() noexcept {
+    thread_local std::uint64_t last = 0;
+    last = std::max(last + 1, monotonic_nanoseconds());
+    return last;
+}
+
 /// For a message.
 inline std::uint64_t in_milliseconds(std::chrono::nanoseconds length) noexcept {
     return static_cast<std::uint64_t>(length / std::chrono::milliseconds(1));

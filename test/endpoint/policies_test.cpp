@@ -1,5 +1,6 @@
 // Events, latest values, deadlines, timestamps, and what a publisher may refuse.
 
+#include "platform/clock.hpp"
 #include "support/domain.hpp"
 #include "support/sleeper.hpp"
 
@@ -100,7 +101,7 @@ TEST_CASE("a sample has the time of its publish only if the publisher asks for i
     must(stamping.publish(std::move(loan)));
     const auto after = std::chrono::steady_clock::now();
     const auto time = must(in.take()).timestamp();
-    CHECK((time >= before && time <= after));
+    CHECK((time >= before && time <= after + detail::clock_lag));
     must(must(participant.publisher<int>("t")).publish(1));
     CHECK_FALSE(must(in.take()).timestamp());
 }

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "platform/clock.hpp"
 #include "support/insides.hpp"
 
 namespace floe::test {
@@ -65,6 +66,27 @@ TEST_CASE("a subscriber that asks for timestamps gets them, alone and only while
     CHECK_FALSE(reads_the_clock(insides, out));
 }
 
+TEST_CASE("one thread's timestamps rise across its topics, however coarse the clock is") {
+    const TestDomain domain;
+    const auto self = domain.join();
+    PublisherOptions options;
+    options.timestamps = true;
+    auto left = must(self.publisher<int>("left", options));
+    auto right = must(self.publisher<int>("right", options));
+    auto from_left = must(self.subscriber<int>("left", keep_latest(100)));
+    auto from_right = must(self.subscriber<int>("right", keep_latest(100)));
+    for (int number = 0; number < 100; ++number) {
+        must(left.publish(number));
+        must(right.publish(number));
+    }
+    std::optional<Clock::time_point> last;
+    for (int number = 0; number < 200; ++number) {
+        const auto time = must((number % 2 == 0 ? from_left : from_right).take()).timestamp();
+        REQUIRE(time > last);
+        last = time;
+    }
+}
+
 TEST_CASE("a replayed sample of any size has its original time beside its timestamp") {
     const TestDomain domain;
     const auto self = domain.join();
@@ -99,8 +121,9 @@ TEST_CASE("a tracer sees each wait and each hold, with a release on another thre
     const Stage& hold = stages[1];
     CHECK((!wait.is_hold && hold.is_hold && hold.from == wait.to));
     CHECK((wait.subscriber == in.id() && wait.publisher == out.id() && wait.origin == self.id()));
-    CHECK((start <= wait.from && wait.from <= published && published <= wait.to));
-    CHECK((wait.to <= taken && taken <= hold.to));
+    CHECK(
+        (start <= wait.from && wait.from <= published + detail::clock_lag && published <= wait.to));
+    CHECK((wait.to <= taken + detail::clock_lag && taken <= hold.to));
 
     publish_range(out, 0, 5);
     CHECK(must(in.take_batch(8, [](const Large&) {})) == 5);

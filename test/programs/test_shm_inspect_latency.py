@@ -4,7 +4,7 @@ import json
 import signal
 
 from shm_inspect_support import HOSTILE, ShmInspect
-from support import main
+from support import main, setting
 from terminal import Terminal
 
 
@@ -54,7 +54,7 @@ class Latency(ShmInspect):
         for number, start in starts.items():
             self.assertEqual(names[start["pid"]], f"camera (pid {self.camera.pid})")
             self.assertNotEqual(ends[number]["pid"], start["pid"])
-            self.assertLess(start["ts"], ends[number]["ts"])
+            self.assertLessEqual(start["ts"], ends[number]["ts"])
             self.assertLessEqual({(one["tid"], one["ts"]) for one in (start, ends[number])}, slices)
         holds = [one["dur"] for one in events if one.get("cat") == "hold"]
         self.assertEqual([hold >= 1000 for hold in holds], [True] * 4)
@@ -88,7 +88,8 @@ class Latency(ShmInspect):
         self.tell(self.camera, "send 1 9")
         text, line = (self.finish(echo).stdout for echo in echoes)
         self.assertRegex(text, r"^#0 .*, 9 bytes, age [\d.]+ [num]?s\n")
-        self.assertGreater(json.loads(line)["age"], 0)
+        age = json.loads(line)["age"]
+        self.assertTrue(age > 0 or (age == 0 and setting("QNX")), age)  # QNX's clock ticks.
 
 
 if __name__ == "__main__":

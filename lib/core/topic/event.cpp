@@ -34,8 +34,7 @@ public:
         std::byte word[sizeof(u64)] = {};
         std::memcpy(word, &id, sizeof id);
         writer_->draw_ticket();
-        writer_->commit(word, sizeof id, sizeof id,
-                        writer_->is_timed() ? monotonic_nanoseconds() : 0);
+        writer_->commit(word, sizeof id, sizeof id, writer_->is_timed() ? publishing_time() : 0);
         writer_->wake();
     }
 

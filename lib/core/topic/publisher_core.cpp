@@ -6,7 +6,7 @@ namespace floe::detail {
 
 u64 PublisherCore::stamp() noexcept {
     if (replays_) writer_->set_original_time(original_);
-    return monotonic_nanoseconds();
+    return publishing_time();
 }
 
 [[gnu::always_inline]] inline Failure PublisherCore::lend(RawLoan& out) noexcept {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "floe/detail/core.hpp"
@@ -31,7 +32,8 @@ public:
 
     /// While it is on. A sample from before that has no time of publishing, and so no wait.
     void taken(RawSample& sample, u64 published) noexcept {
-        const u64 now = monotonic_nanoseconds();
+        // Within one tick of a coarse clock, a time of publishing may be a little ahead.
+        const u64 now = std::max(published, monotonic_nanoseconds());
         takes_[sample.pin] = {trace_.share(), sample.publisher, sample.origin, sample.sequence,
                               now};
         sample.pin |= traced_bit;
@@ -44,7 +46,7 @@ public:
     void released(u32 pin) const noexcept {
         const Take& take = takes_[pin];
         take.trace.write({take.publisher, take.origin, take.sequence | TraceEvent::held_bit,
-                          take.time, monotonic_nanoseconds()});
+                          take.time, std::max(take.time, monotonic_nanoseconds())});
         take.trace.let_go();
     }
 
