@@ -37,11 +37,13 @@ class Symbols(ProgramTest):
         lines = (SOURCE / "tools/cross/qnx-symbols.txt").read_text().splitlines()
         allowed = {line.split("#")[0].strip() for line in lines}
         listing = pathlib.Path(setting("BUILD_DIR"), "meson-info/intro-targets.json")
+        # QNX's command builds no recorder: that needs zstd, LZ4 and libdeflate.
+        left_out = {SOURCE / "test", SOURCE / "tools/recording"}
         files = [
             target["filename"][0]
             for target in json.loads(listing.read_text())
             if target["type"] != "static library"
-            and SOURCE / "test" not in pathlib.Path(target["defined_in"]).resolve().parents
+            and left_out.isdisjoint(pathlib.Path(target["defined_in"]).resolve().parents)
         ]
         names = {pathlib.Path(file).name for file in files}
         self.assertLess({"libfloe.so.0.1.0", "floe-selftest", "shm-inspect", "node"}, names)

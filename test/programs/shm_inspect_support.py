@@ -80,8 +80,9 @@ class ShmInspect(ProgramTest):
         self.addCleanup(lambda: [os.unlink(path) for path in objects_of(self.domain)])
         return options
 
-    def use_private_shm(self, size="32m"):
+    def use_private_shm(self, size=None):
         """Gives this test an empty /dev/shm that nobody else sees. Skips it without root."""
+        size = size or ("256m" if setting("QNX") else "32m")  # QNX commits each object whole.
         new_mount_namespace = 0x20000
         unshare = getattr(ctypes.CDLL(None), "unshare", None)
         if not unshare or unshare(new_mount_namespace) != 0:

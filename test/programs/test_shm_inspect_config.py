@@ -4,7 +4,7 @@ import json
 import os
 
 from shm_inspect_support import SMALL, ShmInspect
-from support import main, objects_of
+from support import main, not_on_qnx, objects_of
 
 
 class ConfigApply(ShmInspect):
@@ -48,6 +48,7 @@ class ConfigApply(ShmInspect):
             self.assertIn(words, self.inspect("config", path, "--apply", status=1).stderr)
         self.assertEqual([one["count"] for one in self.pools()], [10])
 
+    @not_on_qnx("a pool takes its memory when it is sized")
     def test_memory_that_would_make_way_is_no_obstacle(self):
         self.use_private_shm()
         lazy = "[[segment]]\ncommit = 'lazy'\nmempool = [{ size = '1 MiB', count = 100 }]\n"

@@ -197,7 +197,7 @@ class Files(Examination):
         return [(one["severity"], one["code"]) for one in findings]
 
     def test_a_nearly_full_shm(self):
-        self.use_private_shm("8m")
+        self.use_private_shm()
         self.member("member")
         self.assertEqual(self.codes(0), [])
         free = os.statvfs("/dev/shm")

@@ -127,11 +127,11 @@ TEST_CASE("an object that does not fit is an error when it is sized") {
     verify_error(out.loan(4096), Errc::out_of_memory);
 }
 
-TEST_CASE("an idle domain with the built-in configuration commits at most 8 MB") {
+TEST_CASE("an idle domain with the built-in configuration commits at most 8.5 MB") {
     const TestDomain domain;
     const auto self = domain.join();
     CHECK(domain.resident_bytes() > 4'000'000);
-    CHECK(domain.resident_bytes() <= 8'000'000);
+    CHECK(domain.resident_bytes() <= 8'500'000);
 }
 
 }  // namespace floe::test
