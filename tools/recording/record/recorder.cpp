@@ -167,7 +167,7 @@ private:
 
     /// Brings all that was published until now into a batch.
     void catch_up() {
-        for (const auto now = Clock::now(); sources_.horizon() < now && Clock::now() < now + 5s;)
+        for (const auto now = Clock::now(); sources_.horizon() <= now && Clock::now() < now + 5s;)
             sources_.turn();
         sources_.count_losses();
         packer_.seal(log_time(sources_.horizon()));

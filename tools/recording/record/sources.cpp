@@ -80,9 +80,11 @@ void Sources::fetch(Source& source, Clock::time_point now) {
         return;
     }
     source.next = std::move(*sample);
-    // One from before the recorder has no time, and another's clock may be ahead.
+    // One from before the recorder has no time, and another's clock may be ahead. A coarse clock's
+    // times lead it by less than a tick, and are kept for their order.
     source.next_time = source.next.timestamp().value_or(Clock::time_point());
-    if (source.next_time > now) source.next_time = std::min(source.next_time, Clock::now());
+    if (source.next_time > now && source.next_time > Clock::now() + 1ms)
+        source.next_time = Clock::now();
     waiting_.push_back(&source);
     std::push_heap(waiting_.begin(), waiting_.end(), is_later);
 }
