@@ -216,7 +216,7 @@ void Sources::retire_idle(bool at_once) {
         }
         one = lost ? sources_.erase(one) : std::next(one);
     }
-    new_sources_ = 0;
+    if (at_once) new_sources_ = 0;
 }
 
 }  // namespace tools::recording
