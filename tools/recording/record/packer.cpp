@@ -22,18 +22,18 @@ Packer::Packer(const RecordOptions& options, Budget& budget,
           {std::chrono::milliseconds(250), options.split_time.value_or(std::chrono::hours(1)) / 8,
            options.ring.value_or(std::chrono::hours(1)) / 8})) {}
 
-Packer::Stream Packer::open_stream(const floe::Match& match, floe::Id publisher) {
-    const auto storage =
-        std::make_shared<const Storage>(match.subscriber.last_type(), match.is_event);
+Packer::Stream Packer::open_stream(const floe::Match& match, floe::Id publisher,
+                                   const Origin& origin) {
+    const auto storage = std::make_shared<const Storage>(origin.type, match.is_event);
     if (next_id_ + 2 > mcap::channel_ids) {
         seal(last_time_);
         next_id_ = 1;
         ++era_;
     }
-    const floe::Sender sender = match.subscriber.last_sender();
     const auto open = [&](bool for_headers) {
-        auto channel = std::make_shared<const mcap::Channel>(storage->channel(
-            static_cast<std::uint16_t>(next_id_++), match.topic, publisher, sender, for_headers));
+        auto channel = std::make_shared<const mcap::Channel>(
+            storage->channel(static_cast<std::uint16_t>(next_id_++), match.topic, publisher,
+                             origin.sender, for_headers));
         definitions_size_ += channel->size() + (channel->schema ? channel->schema->size() : 0);
         return channel;
     };

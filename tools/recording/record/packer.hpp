@@ -30,9 +30,14 @@ public:
 
     /// Whether it has channels that can still be used.
     bool is_current(const Stream& stream) const { return stream.era == era_; }
-    /// For the publisher of the sample that the subscriber has just given. Throws if its type is
-    /// faulty.
-    Stream open_stream(const floe::Match& match, floe::Id publisher);
+    /// What a subscriber says of a sample's publisher, and only until its next call.
+    struct Origin {
+        floe::SampleType type;
+        floe::Sender sender;
+    };
+
+    /// Throws if the type is faulty.
+    Stream open_stream(const floe::Match& match, floe::Id publisher, const Origin& origin);
 
     /// Log times must not fall.
     void add(const Stream& stream, const floe::UntypedSample& sample, std::uint64_t log_time,

@@ -150,7 +150,8 @@ private:
             return &known->second;
         if (source.streams.size() >= most_streams) source.streams.clear();
         try {
-            Packer::Stream stream = packer_.open_stream(source.match, publisher);
+            Packer::Stream stream =
+                packer_.open_stream(source.match, publisher, source.origins.at(publisher));
             return &(source.streams[publisher] = std::move(stream));
         } catch (const std::runtime_error& error) {
             if (source.told.insert(floe::Errc::corrupted).second)

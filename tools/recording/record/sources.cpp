@@ -80,6 +80,13 @@ void Sources::fetch(Source& source, Clock::time_point now) {
         return;
     }
     source.next = std::move(*sample);
+    if (source.origins.count(source.next.publisher()) == 0) {
+        constexpr std::size_t most_origins = 64;
+        if (source.origins.size() >= most_origins) source.origins.clear();
+        const floe::UntypedSubscriber& subscriber = source.match.subscriber;
+        source.origins[source.next.publisher()] = {subscriber.last_type(),
+                                                   subscriber.last_sender()};
+    }
     // One from before the recorder has no time, and another's clock may be ahead. A coarse clock's
     // times lead it by less than a tick, and are kept for their order.
     source.next_time = source.next.timestamp().value_or(Clock::time_point());

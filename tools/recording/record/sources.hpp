@@ -20,6 +20,8 @@ struct Source {
     bool is_lossless = match.subscriber.delivery().lossless;
     floe::UntypedSample next;     ///< Taken, and waiting for its turn.
     Clock::time_point next_time;  ///< When that was published, as far as is known.
+    /// Of recent publishers, always with that of `next`, which may be gone before its turn.
+    std::unordered_map<floe::Id, Packer::Origin> origins;
 
     // For whoever stores its samples.
     std::unordered_map<floe::Id, Packer::Stream> streams;
