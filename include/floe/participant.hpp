@@ -75,8 +75,8 @@ public:
     /// A reader of the topic's newest value. Fails like `subscriber`.
     template <class T, class Header = void>
     Result<Latest<T, Header>> latest(const Topic& topic) const {
-        return detail::Access::wrap<Latest<T, Header>>(
-            open_latest(topic, detail::described<T, Header>().type));
+        const auto described = detail::described<T, Header>();
+        return detail::Access::wrap<Latest<T, Header>>(open_latest(topic, &described.type));
     }
 
     /// The server of a service that takes `In` and answers `Out`. Fails with `name_taken` if the
@@ -118,7 +118,7 @@ public:
             open_subscriber(topic, &type, delivery, options));
     }
     Result<UntypedLatest> untyped_latest(const Topic& topic, const SampleType& type) const {
-        return detail::Access::wrap<UntypedLatest>(open_latest(topic, type));
+        return detail::Access::wrap<UntypedLatest>(open_latest(topic, &type));
     }
     Result<UntypedServer> untyped_server(const Topic& service, const SampleType& in,
                                          const SampleType& out,
@@ -142,6 +142,13 @@ public:
                                                  const SubscriberOptions& options = {}) const {
         return detail::Access::wrap<UntypedSubscriber>(
             open_subscriber(topic, nullptr, delivery, options));
+    }
+
+    /// What a `Latest` is made of, for a binding that keeps the value itself: `take` gives only the
+    /// newest sample, and only if that is newer than all before. A null `type` accepts any.
+    Result<UntypedSubscriber> newest_subscriber(const Topic& topic, const SampleType* type,
+                                                std::uint32_t max_held) const {
+        return detail::Access::wrap<UntypedSubscriber>(open_latest(topic, type, max_held));
     }
 
     /// Subscribes to every topic that the filter selects, now and later. It takes one of the
@@ -206,8 +213,9 @@ private:
     Result<detail::Endpoint<detail::SubscriberCore>> open_subscriber(
         const Topic& topic, const SampleType* type, Delivery delivery,
         const SubscriberOptions& options) const noexcept;
+    /// A `Latest` holds two samples: its value, and the one that replaces it.
     Result<detail::Endpoint<detail::SubscriberCore>> open_latest(
-        const Topic& topic, const SampleType& type) const noexcept;
+        const Topic& topic, const SampleType* type, std::uint32_t max_held = 2) const noexcept;
     Result<detail::Endpoint<detail::ServerCore>> open_server(
         const Topic& service, const SampleType& in, const SampleType& out, bool untyped,
         const ServerOptions& options) const noexcept;

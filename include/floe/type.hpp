@@ -17,6 +17,9 @@ namespace floe {
 /// One type, as peers compare it.
 struct TypeInfo {
     static constexpr std::size_t max_name_length = 512;  ///< In bytes.
+    /// The name of a type that has none, such as a numpy dtype. It agrees with any name and
+    /// version, as long as the fields of both types are known.
+    static constexpr const char* unnamed = "(unnamed)";
 
     std::string name;        ///< The qualified C++ name, unless `TypeTraits` gives another.
     std::uint64_t size = 0;  ///< In bytes.

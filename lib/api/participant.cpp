@@ -104,12 +104,13 @@ Result<Endpoint<SubscriberCore>> Participant::open_subscriber(
 }
 
 Result<Endpoint<SubscriberCore>> Participant::open_latest(const Topic& topic,
-                                                          const SampleType& type) const noexcept {
+                                                          const SampleType* type,
+                                                          std::uint32_t max_held) const noexcept {
     return guarded([&] {
-        SubscriptionRequest request{{TopicKind::samples, topic.name()}, &type, keep_latest(1)};
+        SubscriptionRequest request{{TopicKind::samples, topic.name()}, type, keep_latest(1)};
         request.options.history = 1;
         request.if_withdrawn = IfWithdrawn::all_at_offer;
-        request.options.max_held = 2;  // The value, and the one that replaces it.
+        request.options.max_held = max_held;
         return subscribe(core_, request, Merge::Rule::newest_only);
     });
 }

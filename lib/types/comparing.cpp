@@ -208,9 +208,14 @@ bool find_difference(const TypeInfo& a, const TypeInfo& b, const char* what, Dif
         a.name == b.name || (of_a.may_lack_namespaces != of_b.may_lack_namespaces &&
                              (of_a.may_lack_namespaces ? lacks_only_namespaces(a.name, b.name)
                                                        : lacks_only_namespaces(b.name, a.name)));
-    if (!names_agree)
+    const auto is_seen = [](const Description& one) {
+        return !one.shapes.empty() && one.root().kind != Kind::opaque;
+    };
+    const bool goes_by_fields = (a.name == TypeInfo::unnamed || b.name == TypeInfo::unnamed) &&
+                                is_seen(of_a) && is_seen(of_b);
+    if (!names_agree && !goes_by_fields)
         return differ(what, a.size != 0 ? a.name : "missing", b.size != 0 ? b.name : "missing");
-    if (a.version != b.version)
+    if (a.version != b.version && !goes_by_fields)
         return differ(concat("the version of ", what), concat(a.version), concat(b.version));
     if (is_described) {
         Comparison comparison(of_a, of_b, what);

@@ -168,6 +168,11 @@ struct Access {
         return handle.raw_;
     }
 
+    template <class Handle>
+    static auto& core(const Handle& handle) noexcept {
+        return live(handle.core_);
+    }
+
     template <class T>
     static Part& part(Vector<T>& vector) noexcept {
         return vector.part_;
