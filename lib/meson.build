@@ -107,6 +107,19 @@ control_sources = error_sources + config_sources + search_sources + files(
   'core/discovery/tracer.cpp',
 )
 
+c_interface_sources = files(
+  'api/c/discovery.cpp',
+  'api/c/events.cpp',
+  'api/c/handles.cpp',
+  'api/c/messages.cpp',
+  'api/c/participant.cpp',
+  'api/c/services.cpp',
+  'api/c/status.cpp',
+  'api/c/topics.cpp',
+  'api/c/types.cpp',
+  'api/c/waiting.cpp',
+)
+
 # Only Boost's headers are used, and a recent Meson finds no Boost that lacks its libraries. Meson
 # makes the first property of BOOST_ROOT, and the second of BOOST_INCLUDEDIR.
 boost_args = []
@@ -137,6 +150,10 @@ foreach name : platform == 'posix' ? ['rt', 'acl'] : ['rt']
   system_library_names += found.found() ? [name] : []
 endforeach
 
+# A C program's linker does not add these by itself, which the static library needs.
+uses_libcxx = cpp.get_define('_LIBCPP_VERSION', prefix: '#include <cstddef>') != ''
+cxx_runtime = ['-l' + (uses_libcxx ? 'c++' : 'stdc++'), '-lm']
+
 public_headers = include_directories('../include')
 private_headers = include_directories('.')
 
@@ -162,6 +179,7 @@ endif
 library_parts = {
   'data': [data_path_sources, boost_headers, for_speed],
   'control': [control_sources, boost_headers, for_size],
+  'c': [c_interface_sources, boost_headers, for_speed],
   'toml': [get_option('toml') ? toml_sources : 'config/no_toml.cpp', toml11, for_size],
 }
 library_objects = []
@@ -210,7 +228,7 @@ meson.override_dependency('floe', floe_dep)
 import('pkgconfig').generate(
   floe_lib,
   description: 'Zero-copy shared-memory transport with no broker',
-  libraries_private: system_libraries,
+  libraries_private: [system_libraries, cxx_runtime],
 )
 
 to_prefix = '../..'
@@ -229,7 +247,7 @@ configure_file(
     'VERSION': meson.project_version(),
     'HAS_SHARED': has_shared.to_int(),
     'HAS_STATIC': has_static.to_int(),
-    'LIBRARIES': ';'.join(system_library_names),
+    'LIBRARIES': ';'.join(system_library_names + cxx_runtime),
   },
   install_dir: get_option('libdir') / 'cmake/floe',
 )

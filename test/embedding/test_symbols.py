@@ -21,7 +21,10 @@ class Symbols(ProgramTest):
         headers = "".join(path.read_text() for path in (SOURCE / "include").rglob("*.hpp"))
         exported = self.symbols("--defined-only", "--demangle")
         self.assertGreater(len(exported), 50)
-        for symbol in exported:
+        c_header = (SOURCE / "include/floe/floe.h").read_text()
+        c_functions = set(re.findall(r"^(?!typedef)\w.* (floe_\w+)\(", c_header, re.M))
+        self.assertEqual({symbol for symbol in exported if symbol.startswith("floe_")}, c_functions)
+        for symbol in set(exported) - c_functions:
             with self.subTest(symbol):
                 self.assertTrue(symbol.startswith("floe::"))
                 name = re.sub(r"\[abi:\w+\]", "", symbol.split("(")[0]).split("::")[-1]

@@ -25,7 +25,7 @@ class Installed(ProgramTest):
 class Files(Installed):
     def test_gives_the_library_every_header_and_floe_pc(self):
         def headers(directory):
-            return sorted(path.relative_to(directory) for path in directory.rglob("*.hpp"))
+            return sorted(path.relative_to(directory) for path in directory.rglob("*.h*"))
 
         self.assertTrue(any(path.is_file() for path in self.lib.glob("libfloe.*")))
         self.assertTrue((self.lib / "pkgconfig/floe.pc").is_file())
