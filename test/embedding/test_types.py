@@ -3,6 +3,7 @@
 import concurrent.futures
 import json
 import os
+import re
 import string
 import subprocess
 import unittest
@@ -34,6 +35,26 @@ REFUSED = {
     "struct T { int a, b; }; FLOE_FIELDS(T, a, a);": "names a field twice",
     "struct E { floe::String s; }; using T = E[];": "a struct with a floe::Vector",
 }
+
+# It succeeds if its type matches the topic's publisher or subscriber.
+C_TWIN = """
+#include <stdio.h>
+int main(void) {
+    floe_participant* self;
+    floe_publisher* out = NULL;
+    floe_subscriber* in = NULL;
+    const floe_type* header = %s;
+    size_t others = 0;
+    const int failed = floe_join("c", NULL, &self) ||
+        floe_publisher_open(self, "%s", %s, &(floe_publisher_options){.header = header}, &out) ||
+        floe_publisher_subscriber_count(out, &others) ||
+        floe_subscriber_open(self, "%s", %s, floe_keep_latest(1),
+                             &(floe_subscriber_options){.header = header}, &in) ||
+        (others == 0 && floe_wait_for_publishers(in, 2, 0));
+    fputs(floe_error_message(), stderr);
+    return floe_close(in) || floe_close(out) || floe_close(self) || failed;
+}
+"""
 
 
 def in_parallel(function, *arguments):
@@ -142,7 +163,21 @@ class Types(EmbeddingTest):
         source = self.root / "all.c"
         lines = [f"typedef char check{n}[{one} ? 1 : -1];" for n, one in enumerate(checks)]
         source.write_text('#include <stddef.h>\n#include "all.h"\n' + "\n".join(lines) + "\n")
-        self.build("gcc", "-std=c99", *WARNINGS, "-fsyntax-only", source)
+        self.build("gcc", "-std=c99", *WARNINGS, f"-I{SOURCE}/include", "-fsyntax-only", source)
+
+    @needs("SHM_INSPECT", "tools")
+    def test_a_c_declaration_matches_its_topic(self):
+        self.read_until(self.start(setting("TYPED")), "ready")
+        hostile = '*/ ??/ "\\\n\x1b#error'
+        self.read_until(self.start(setting("MEMBER"), "m", "publish", "odd", hostile), "ready")
+        topics = "all", "ego", "scene", "points", "maybes", "number", "matrix", "odd"
+        for topic, compiler in zip(topics, ["gcc", "clang"] * 4):
+            header = self.declare(topic, "c").replace("#pragma once", "")
+            payload, user_header = (re.findall(r"described by (.*) \*/", header) + ["NULL"])[:2]
+            source = self.root / f"{topic}.c"
+            source.write_text(header + C_TWIN % (user_header, topic, payload, topic, payload))
+            with self.subTest(topic):
+                self.run_program(self.link(compiler, source, self.root / topic, "-std=c99"))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "c_description.hpp"
 #include "identifiers.hpp"
 #include "text.hpp"
 #include "value.hpp"
@@ -42,8 +43,11 @@ public:
     void add(const TypeRole& role, const floe::Description& description) {
         shapes_ = &description.shapes;
         spelled_.clear();
+        std::vector<std::string> c_types;
         for (const floe::Shape& shape : description.shapes) {
             Spelled one = spell(shape);
+            if (!is_cpp_)
+                c_types.push_back(define_c_type(role, description, shape, one.type, c_types));
             if (one.alignment < shape.alignment)
                 one = wrap(one, shape, unqualified(shape.name, "Aligned"));
             if (one.is_ours && !shape.unit.empty())
@@ -67,14 +71,17 @@ public:
                 traits_[root.type]["version"] =
                     concat("static constexpr std::uint32_t version = ", role.type.version);
         }
-        summary_ +=
-            comment(concat("The ", role.role, ": ", root.type, role.is_slice ? "[]" : "")) + '\n';
+        std::string words = concat("The ", role.role, ": ", root.type, role.is_slice ? "[]" : "");
+        if (!is_cpp_)
+            words += ", described by " +
+                     (role.is_slice ? concat("FLOE_SLICE(", c_types.back(), ')') : c_types.back());
+        summary_ += comment(words) + '\n';
     }
 
     std::string text() const {
         std::string out = summary_ + "\n#pragma once\n\n";
         out += is_cpp_ ? "#include <array>\n#include <cstdint>\n\n#include <floe/floe.hpp>\n"
-                       : "#include <stdbool.h>\n#include <stdint.h>\n";
+                       : "#include <floe/floe.h>\n";
         out += definitions_;
         for (const auto& [type, members] : is_cpp_ ? traits_ : decltype(traits_)()) {
             out += concat("\ntemplate <>\nstruct floe::TypeTraits<::", type, "> {\n");
@@ -109,6 +116,22 @@ private:
         for (const char byte : definition)
             definitions_ += byte == placeholder ? name : std::string(1, byte);
         return name;
+    }
+
+    /// A pointer to the shape's `floe_type`, which it defines unless a macro will do.
+    std::string define_c_type(const TypeRole& role, const floe::Description& description,
+                              const floe::Shape& shape, const std::string& declared,
+                              const std::vector<std::string>& inner) {
+        const bool is_root = &shape == &description.root();
+        std::string macro = is_root ? "" : c_type_macro(description, shape, inner);
+        if (!macro.empty()) return macro;
+        const std::string& name = is_root ? role.type.name : shape.name;
+        std::string members = c_type_members(shape, inner, declared, name);
+        if (is_root && role.type.version != 0)
+            members += concat(",\n    .version = ", role.type.version);
+        return '&' +
+               define(unqualified(name, "Value") + "_type",
+                      concat("static const floe_type ", placeholder, " = {", members, "};\n"));
     }
 
     /// A struct or union. `alignment` is 0 if its members give it the right one.
@@ -216,17 +239,17 @@ private:
         }
         const bool is_text =
             shape.kind == floe::Kind::fixed_string || shape.kind == floe::Kind::string;
-        const std::string members =
-            shape.is_part()
-                ? concat("    uint32_t offset;  /* From the payload's start, to elements of ",
-                         element.type, element.lengths,
-                         ". */\n    uint32_t size;\n    uint32_t capacity;\n")
-                : concat("    uint32_t size;\n    ", element.type, " elements[",
-                         shape.length + (is_text ? 1 : 0), ']', element.lengths, ";\n");
         const std::string wanted =
             concat(is_text ? "" : unqualified(element.type, ""), is_text ? "String" : "Vector",
                    shape.is_part() ? "" : std::to_string(shape.length));
-        return {define(wanted, record("struct", 0, members)), alignment, "", "", true};
+        const std::string definition =
+            shape.is_part()
+                ? concat("typedef floe_part ", placeholder, ";  ",
+                         comment("Of " + element.type + element.lengths + '.'), '\n')
+                : record("struct", 0,
+                         concat("    uint32_t size;\n    ", element.type, " elements[",
+                                shape.length + (is_text ? 1 : 0), ']', element.lengths, ";\n"));
+        return {define(wanted, definition), alignment, "", "", true};
     }
 
     /// The alignment for each field that puts it at its offset. None if the struct must be packed.

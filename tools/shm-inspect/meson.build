@@ -1,5 +1,6 @@
 shm_inspect = executable(
   'shm-inspect',
+  'c_description.cpp',
   'call.cpp',
   'clean.cpp',
   'config_apply.cpp',
