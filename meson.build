@@ -32,7 +32,12 @@ if imitates_qnx
   subdir('test/qnx/imitation')
 endif
 
-install_subdir('include/floe', install_dir: get_option('includedir'))
+has_python = get_option('python') != 'off'
+is_wheel = get_option('python') == 'wheel'
+
+if not is_wheel
+  install_subdir('include/floe', install_dir: get_option('includedir'))
+endif
 subdir('lib')
 # An application that embeds floe gets the drop-in only if it asks.
 if get_option('iceoryx_c').enabled() or not meson.is_subproject()
@@ -41,6 +46,13 @@ else
   iceoryx_c_package = dependency('', required: false)
 endif
 subdir('tools')
+if has_python
+  subdir('lib/adapters/python/floe')
+endif
+if get_option('examples') or get_option('tests')
+  add_languages('c', native: false)
+  c99 = {'c_args': ['-Wconversion', '-Wshadow'], 'override_options': ['c_std=c99']}
+endif
 if get_option('examples')
   subdir('examples')
 endif

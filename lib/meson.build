@@ -202,7 +202,7 @@ installed_options = library_options + {
   'objects': library_objects,
   'dependencies': system_libraries,
   'link_with': imitation,
-  'install': true,
+  'install': not is_wheel,
 }
 
 # Its threads may still run when a plug-in that uses it is unloaded.
@@ -224,6 +224,10 @@ endif
 
 floe_dep = declare_dependency(link_with: [floe_lib, imitation], include_directories: public_headers)
 meson.override_dependency('floe', floe_dep)
+
+if is_wheel
+  subdir_done()
+endif
 
 import('pkgconfig').generate(
   floe_lib,

@@ -17,7 +17,7 @@ program_rpath = way_up + '/' + way_down
 shm_directory_argument = '-DSHM_DIRECTORY="@0@"'.format(on_qnx and not imitates_qnx ? '/dev/shmem' : '/dev/shm')
 
 # It needs only the library. An application that embeds floe gets it only with the other tools.
-has_selftest = get_option('tools') or not meson.is_subproject()
+has_selftest = get_option('tools') or not (meson.is_subproject() or is_wheel)
 if has_selftest
   floe_selftest = executable(
     'floe-selftest',
@@ -34,15 +34,19 @@ if has_selftest
   )
 endif
 
+has_recording = false
 if get_option('tools')
   cli11_dep = dependency('CLI11', include_type: 'system')
+endif
+# Python reads values and recordings with the tools' code.
+if get_option('tools') or has_python
   json_dep = dependency('nlohmann_json', include_type: 'system')
   subdir('common')
+  subdir('recording')
+endif
+if get_option('tools')
   subdir('shm-inspect')
   subdir('gateway')
-  subdir('recording')
-else
-  has_recording = false
 endif
 
 # It runs the other tools from the build directory, so it is of no use on a target such as QNX.

@@ -4,7 +4,6 @@
 if not iceoryx_c_package.found() or meson.is_cross_build()
   subdir_done()
 endif
-add_languages('c', native: false)
 
 iceoryx_c_programs = {
   'c_args': ['-Wconversion', '-Wshadow'],

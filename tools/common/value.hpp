@@ -43,10 +43,15 @@ public:
         return shape_->is_sequence() && element_shape().kind == floe::Kind::character;
     }
 
+    /// From the start of the message.
+    std::uint64_t offset() const { return offset_; }
     std::string_view bytes() const;
     /// Each is for one kind of number.
     std::uint64_t as_unsigned() const;
     std::int64_t as_signed() const;
+    double as_exact_floating() const {
+        return shape_->size == sizeof(double) ? load<double>() : load<float>();
+    }
     /// A float32 gives the double with the fewest digits that stands for it.
     double as_floating() const;
     /// An enum's number, and its name if that is known.

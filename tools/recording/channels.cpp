@@ -109,6 +109,13 @@ Label label_of(const mcap::Channel& channel) {
     return label;
 }
 
+std::optional<std::uint32_t> event_id(std::string_view message) {
+    Fields fields(message);
+    const bool is_cdr = fields.bytes(cdr::header.size()) == cdr::header;
+    const auto id = fields.number<std::uint32_t>();
+    return is_cdr && fields ? std::optional(id) : std::nullopt;
+}
+
 std::string about_missed_publishers(std::uint64_t count) {
     return "There was no room to subscribe to " + counted(count, "publisher") +
            ", so more may be missing.";

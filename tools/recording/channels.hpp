@@ -80,6 +80,9 @@ struct Label {
 /// It refers to the channel. Throws `std::runtime_error` if that is floe's, but cannot be read.
 Label label_of(const mcap::Channel& channel);
 
+/// The id in a message of an event's channel. None if it is not of that form.
+std::optional<std::uint32_t> event_id(std::string_view message);
+
 /// For people, of that `count`.
 std::string about_missed_publishers(std::uint64_t count);
 

@@ -1,16 +1,16 @@
+# A wheel carries these in itself.
+recording_lookup = {'required': has_python ? true : get_option('recording'), 'static': is_wheel}
 recording_libraries = [
-  dependency('libzstd', required: get_option('recording'), include_type: 'system'),
-  dependency('liblz4', required: get_option('recording'), include_type: 'system'),
+  dependency('libzstd', include_type: 'system', kwargs: recording_lookup),
+  dependency('liblz4', include_type: 'system', kwargs: recording_lookup),
   # For its CRC-32. Not every release has a pkg-config file.
-  cpp.find_library('deflate', has_headers: 'libdeflate.h', required: get_option('recording')),
+  cpp.find_library('deflate', has_headers: 'libdeflate.h', kwargs: recording_lookup),
 ]
-has_recording = true
 foreach one : recording_libraries
-  has_recording = has_recording and one.found()
+  if not one.found()
+    subdir_done()
+  endif
 endforeach
-if not has_recording
-  subdir_done()
-endif
 
 recording_needs = [tools_common_dep] + recording_libraries
 recording_dep = declare_dependency(
@@ -38,6 +38,11 @@ recording_dep = declare_dependency(
   include_directories: '.',
   dependencies: recording_needs,
 )
+
+has_recording = get_option('tools')
+if not has_recording
+  subdir_done()
+endif
 
 floe_record = executable(
   'floe-record',

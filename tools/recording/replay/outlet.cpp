@@ -1,6 +1,5 @@
 #include "replay/outlet.hpp"
 
-#include "bytes.hpp"
 #include "program.hpp"
 #include "text.hpp"
 
@@ -64,11 +63,9 @@ bool Outlet::persist(Attempt attempt) {
 
 Outlet::Outcome Outlet::send(const Entry& entry, const Conversion* conversion) {
     if (conversion == nullptr) {
-        Fields fields(entry.payload);
-        const bool is_cdr = fields.bytes(cdr::header.size()) == cdr::header;
-        const auto id = fields.number<std::uint32_t>();
-        if (!is_cdr || !fields) return Outcome::malformed;
-        notifier_->notify(id);
+        const auto id = event_id(entry.payload);
+        if (!id) return Outcome::malformed;
+        notifier_->notify(*id);
         return Outcome::sent;
     }
     const auto size = conversion->size_of(entry);

@@ -1,0 +1,73 @@
+"""What a failure raises."""
+
+from __future__ import annotations
+
+import threading
+from enum import Enum
+
+is_exiting = False  # Whether the interpreter is, and so closes every participant.
+
+
+class Word(str, Enum):
+    """An enum whose members are equal to their names, and print as those."""
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Errc(Word):
+    """Why a call failed, as in C++. `error.code == "timed_out"` works too."""
+
+    empty = "empty"
+    timed_out = "timed_out"
+    pool_exhausted = "pool_exhausted"
+    out_of_memory = "out_of_memory"
+    too_large = "too_large"
+    limit_reached = "limit_reached"
+    type_mismatch = "type_mismatch"
+    permission_denied = "permission_denied"
+    bad_config = "bad_config"
+    config_mismatch = "config_mismatch"
+    version_mismatch = "version_mismatch"
+    corrupted = "corrupted"
+    peer_gone = "peer_gone"
+    bad_name = "bad_name"
+    invalid_argument = "invalid_argument"
+    no_such_domain = "no_such_domain"
+    domain_deleted = "domain_deleted"
+    forked = "forked"
+    name_taken = "name_taken"
+    delivery_mismatch = "delivery_mismatch"
+    deadline_missed = "deadline_missed"
+    not_offered = "not_offered"
+    finished = "finished"
+    system_error = "system_error"
+    shut_down = "shut_down"
+
+
+class Error(Exception):
+    """A failure. Programs test its `code`, and its `message` gives people the cause and fix."""
+
+    def __init__(self, code: Errc | str, message: str) -> None:
+        super().__init__(code, message)
+        self.code: Errc = Errc(code)
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class FieldError(Error, ValueError):
+    """A value does not fit its `field`, such as "wheels[2].slip". Nothing has been sent."""
+
+    def __init__(self, code: Errc | str, message: str, field: str) -> None:
+        super().__init__(code, message)
+        self.args = code, message, field
+        self.field = field
+
+
+def from_native(code: str, message: str) -> BaseException:
+    """The exception for a failure in C++."""
+    if is_exiting and code == Errc.shut_down and threading.current_thread().daemon:
+        return SystemExit()  # It ends the thread with no traceback.
+    return Error(code, message)

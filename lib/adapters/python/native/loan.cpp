@@ -1,0 +1,211 @@
+#include "loan.hpp"
+
+#include "field_path.hpp"
+#include "inputs.hpp"
+#include "reader.hpp"
+#include "text.hpp"
+#include "threads.hpp"
+#include "writer.hpp"
+
+namespace floe::python {
+namespace {
+
+std::uint64_t to_count(py::handle given, const char* what) {
+    if (const py::object whole = as_integer(given)) {
+        const std::uint64_t count = PyLong_AsUnsignedLongLong(whole.ptr());
+        if (PyErr_Occurred() == nullptr) return count;
+        forgive_conversion();
+    }
+    throw Error(Errc::invalid_argument,
+                tools::concat(what, " is ", brief(given), "; give a whole number, from 0"));
+}
+
+/// A place in a loan. It has no share in the memory, and so does not count as a view.
+struct Place {
+    const Form& form() const { return is_header ? *draft->layout->header : draft->layout->payload; }
+    Bytes bytes_of(const Memory& memory) const {
+        return is_header ? memory.header : memory.payload;
+    }
+
+    template <class Work>
+    void change(Work work) const {
+        const std::shared_ptr<Memory> memory = draft->open_memory();
+        Writer writer(form(), bytes_of(*memory), draft->used, path);
+        work(writer);
+    }
+
+    Place inner(const Shape& its_shape, std::uint64_t its_offset, std::string its_path) const {
+        return {draft, is_header, &its_shape, its_offset, std::move(its_path)};
+    }
+
+    Place field(py::handle name) const {
+        PyObject* index = PyDict_GetItem(form().facts(*shape).indices.ptr(), name.ptr());
+        const std::string spelled =
+            PyUnicode_Check(name.ptr()) ? from_text(name, "a key") : brief(name);
+        const std::string its_path = tools::path_to(path, spelled);
+        if (index == nullptr)
+            throw FieldError{Errc::invalid_argument, its_path,
+                             tools::no_such_field(path, *shape, spelled)};
+        const Field& found = shape->fields[PyLong_AsSize_t(index)];
+        return inner(form().shape(found.shape), offset + found.offset, its_path);
+    }
+
+    std::shared_ptr<Draft> draft;
+    bool is_header;
+    const Shape* shape;  ///< Null for a whole slice.
+    std::uint64_t offset;
+    std::string path;
+};
+
+/// Like `Reader::read`, but nothing in it can be changed without changing the loan.
+py::object show(const Place& place, Reader& reader, const tools::Value& value) {
+    const Shape& shape = value.shape();
+    if (shape.kind == Kind::structure)
+        return py::cast(place.inner(shape, value.offset(), place.path));
+    if (shape.is_sequence() && !place.form().facts(value.element_shape()).is_plain) {
+        py::list items;
+        const auto elements = value.elements();
+        for (std::uint64_t index = 0; elements && index < elements->count; ++index) {
+            const tools::Value element = (*elements)[index];
+            items.append(show(place.inner(element.shape(), element.offset(),
+                                          tools::concat(place.path, '[', index, ']')),
+                              reader, element));
+        }
+        return py::tuple(items);
+    }
+    py::object shown = reader.read(value);
+    if (py::isinstance(shown, numpy->ndarray)) {
+        std::vector<py::weakref>& arrays = place.draft->arrays;
+        if (arrays.size() == arrays.capacity()) {
+            const auto is_gone = [](const py::weakref& one) { return one().is_none(); };
+            arrays.erase(std::remove_if(arrays.begin(), arrays.end(), is_gone), arrays.end());
+        }
+        arrays.emplace_back(py::handle(shown));
+    }
+    return shown;
+}
+
+py::object show(const Place& place) {
+    const std::shared_ptr<Memory> memory = place.draft->open_memory();
+    const Bytes all = place.bytes_of(*memory);
+    Reader reader(place.form(), memory,
+                  {all.data(), place.is_header ? all.size() : place.draft->used});
+    return show(place, reader,
+                place.shape != nullptr ? reader.at(*place.shape, place.offset) : reader.root());
+}
+
+py::object show_whole(const std::shared_ptr<Draft>& draft, bool is_header) {
+    if (is_header && !draft->layout->header) return py::none();
+    return show({draft, is_header, nullptr, 0, is_header ? "header" : ""});
+}
+
+void shrink(Draft& draft, py::handle given) {
+    const std::shared_ptr<Memory> memory = draft.open_memory();
+    const std::uint64_t element = draft.layout->type.payload.size;
+    const std::uint64_t count = to_count(given, "count");
+    if (!draft.layout->type.slice || count > draft.used / element)
+        throw Error(Errc::invalid_argument,
+                    "only a slice can shrink, and only to fewer elements; ask loan() for enough");
+    draft.used = static_cast<std::size_t>(count * element);
+}
+
+void bind_fields(py::module_& module) {
+    py::class_<Place> type(
+        module, "Fields",
+        "A struct in a loan, by the names of its fields. Arrays are writable numpy views.");
+    const auto names = [](const Place& self) {
+        return py::list(self.form().facts(*self.shape).indices);
+    };
+    type.def("__getitem__",
+             [](const Place& self, py::handle name) { return show(self.field(name)); })
+        .def("__setitem__",
+             [](const Place& self, py::handle name, py::handle value) {
+                 const Place field = self.field(name);
+                 field.change(
+                     [&](Writer& writer) { writer.write(value, *field.shape, field.offset); });
+             })
+        .def(
+            "resize",
+            [](const Place& self, py::handle name, py::handle count) {
+                const Place field = self.field(name);
+                field.change([&](Writer& writer) {
+                    writer.resize(*field.shape, field.offset, to_count(count, "count"));
+                });
+                return show(field);
+            },
+            py::arg("name"), py::arg("count"),
+            "Gives a vector that many elements, and returns them to be filled.")
+        .def("keys", names, "The names of the fields.")
+        .def("__iter__", [names](const Place& self) { return py::iter(names(self)); })
+        .def("__len__", [](const Place& self) { return self.shape->fields.size(); });
+}
+
+}  // namespace
+
+void Draft::start() {
+    Writer(layout->payload, memory->payload, used, "").start();
+}
+
+void Draft::write_payload(py::handle value) {
+    const std::shared_ptr<Memory> held = open_memory();
+    const Bytes bytes(held->payload.data(), layout->type.slice ? used : held->payload.size());
+    Writer(layout->payload, bytes, used, "").write_all(value);
+}
+
+void Draft::write_header(py::handle value) {
+    if (!layout->header)
+        throw FieldError{Errc::invalid_argument, "header",
+                         "this type has no user header; give one to floe.Type, or leave it out"};
+    const std::shared_ptr<Memory> held = open_memory();
+    std::size_t size = 0;
+    Writer(*layout->header, held->header, size, "header").write_all(value);
+}
+
+std::shared_ptr<Memory> Draft::open_memory() const {
+    if (!memory)
+        throw Error(Errc::invalid_argument,
+                    "this loan has been published or discarded; ask for another");
+    return memory;
+}
+
+void Draft::end() {
+    if (memory) std::exchange(memory, nullptr)->is_writable = false;
+    for (const py::weakref& one : std::exchange(arrays, {})) {
+        if (const py::object array = one(); !array.is_none()) array.attr("setflags")(false);
+    }
+}
+
+std::size_t loan_size(const Layout& layout, py::handle amount) {
+    const SampleType& type = layout.type;
+    if (amount.is_none() != type.has_fixed_size()) {
+        throw Error(Errc::invalid_argument,
+                    type.slice ? "a slice needs its number of elements; call loan(count)"
+                    : type.variable
+                        ? "a message with parts needs the bytes for those; call loan(room)"
+                        : "this type has a fixed size; call loan() with no number");
+    }
+    const std::uint64_t number = amount.is_none() ? 0 : to_count(amount, "the size of a loan");
+    std::size_t size = 0;
+    if (type.slice ? __builtin_mul_overflow(number, type.payload.size, &size)
+                   : __builtin_add_overflow(number, type.payload.size, &size))
+        throw Error(Errc::too_large, "no loan can have that size; ask for less");
+    return size;
+}
+
+void bind_loans(py::module_& module) {
+    bind_fields(module);
+    py::class_<Draft, std::shared_ptr<Draft>> type(
+        module, "Loan",
+        "A chunk of shared memory to fill in place. Dropping it unpublished gives it back.");
+    type.def_property(
+            "value", [](const std::shared_ptr<Draft>& self) { return show_whole(self, false); },
+            &Draft::write_payload,
+            "The payload: Fields for a struct, and a writable numpy view for an array or slice.")
+        .def_property(
+            "header", [](const std::shared_ptr<Draft>& self) { return show_whole(self, true); },
+            &Draft::write_header, "The user header in the same form, or None.")
+        .def("shrink", &shrink, py::arg("count"), "Shortens a slice to that many elements.")
+        .def("discard", &Draft::end, "Gives it back unpublished, once its views are gone.");
+}
+
+}  // namespace floe::python
