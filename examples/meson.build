@@ -43,3 +43,9 @@ foreach example : single_examples
     dependencies: [floe_dep, threads_dep, example == 'asio' ? boost_headers : []],
   )
 endforeach
+
+example_programs += [
+  executable('imu_driver', 'imu/driver.c', dependencies: floe_dep, kwargs: c99),
+  executable('imu_node', 'imu/node.cpp', dependencies: floe_dep),
+  executable('c_tour', 'c_tour.c', dependencies: floe_dep, kwargs: c99),
+]

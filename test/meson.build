@@ -93,6 +93,8 @@ if not emulated
     test('selftest', floe_selftest, env: test_env, protocol: 'tap', suite: 'programs', timeout: 300)
   endif
   subdir('programs')
+  subdir('c')
+  subdir('python')
   subdir('embedding')
   subdir('gateway')
   subdir('recording')

@@ -1,6 +1,6 @@
 """The installed library through CMake's find_package."""
 
-from embedded import EmbeddingTest, needs_programs
+from embedded import HERE, EmbeddingTest, needs_programs
 from support import main, setting
 
 
@@ -10,10 +10,11 @@ class CMake(EmbeddingTest):
         stage = self.root / "stage"
         self.build("meson", "install", "--no-rebuild", "-C", setting("BUILD_DIR"), "--destdir", stage)
         prefix = stage / setting("INCLUDEDIR").lstrip("/") / ".."
-        build = self.root / "build"
-        self.build("cmake", "-G", "Ninja", "-S", self.app, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
-        self.build("cmake", "--build", build)
-        self.assert_talks(build / "single")
+        for app in self.app, HERE / "c_app":
+            build = self.scratch()
+            self.build("cmake", "-G", "Ninja", "-S", app, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
+            self.build("cmake", "--build", build)
+            self.assert_talks(build / "single")
 
 
 if __name__ == "__main__":

@@ -13,13 +13,15 @@ def squeezed(code):
 
 
 class Manual(unittest.TestCase):
-    def test_every_cpp_block_stands_in_an_example(self):
-        examples = [squeezed(path.read_text()) for path in (SOURCE / "examples").rglob("*.?pp")]
-        blocks = [b for page in PAGES for b in re.findall(r"```cpp\n(.*?)```", page.read_text(), re.S)]
-        self.assertGreater(len(blocks), 10)
-        for block in blocks:
-            with self.subTest(block):
-                self.assertTrue(any(squeezed(block) in example for example in examples))
+    def test_every_block_of_code_stands_in_an_example(self):
+        for language, files in {"cpp": "*.?pp", "c": "*.[ch]", "python": "*.py"}.items():
+            examples = [squeezed(path.read_text()) for path in (SOURCE / "examples").rglob(files)]
+            block_of = re.compile(f"```{language}\n(.*?)```", re.S)
+            blocks = [block for page in PAGES for block in block_of.findall(page.read_text())]
+            self.assertGreater(len(blocks), 5)
+            for block in blocks:
+                with self.subTest(block):
+                    self.assertTrue(any(squeezed(block) in example for example in examples))
 
     def test_every_link_leads_to_a_file_and_a_heading(self):
         for page in PAGES:

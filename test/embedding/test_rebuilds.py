@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import unittest
 
-from embedded import EmbeddingTest, needs_programs
+from embedded import HERE, EmbeddingTest, needs_programs
 from support import SOURCE, main, setting
 
 QUICKLY = "-Dunity=on", "-Dunity_size=1000"
@@ -36,17 +36,20 @@ class Rebuilds(EmbeddingTest):
         self.build("g++", "-std=c++17", "-O2", "-s", "-Wl,--gc-sections", "-o", program, *arguments)
         return program.stat().st_size
 
-    def build_with_cmake(self, prefix, *options):
+    def build_with_cmake(self, prefix, *options, app=None):
         build = self.scratch()
         prefix = f"-DCMAKE_PREFIX_PATH={prefix}"
-        self.build("cmake", "-G", "Ninja", "-S", self.app, "-B", build, prefix, *options)
+        self.build("cmake", "-G", "Ninja", "-S", app or self.app, "-B", build, prefix, *options)
         self.build("cmake", "--build", build)
         return build / "single"
 
-    def build_with_pkg_config(self, query, *options):
+    def build_with_pkg_config(self, query, *options, in_c=False):
         flags = shlex.split(self.build("pkg-config", "--cflags", "--libs", *query, "floe").stdout)
         program = self.scratch() / "single"
-        self.build("g++", "-std=c++17", self.app / "single.cpp", "-o", program, *flags, *options)
+        command = "g++", "-std=c++17", self.app / "single.cpp"
+        if in_c:
+            command = "gcc", "-std=c99", HERE / "c_app/single.c"
+        self.build(*command, "-o", program, *flags, *options)
         return program
 
     def run_in_empty_root(self, program):
@@ -118,6 +121,8 @@ class Rebuilds(EmbeddingTest):
         self.env["PKG_CONFIG_PATH"] = str(prefix / "lib/pkgconfig")
         self.assert_talks(self.build_with_pkg_config([]))
         self.assert_talks(self.build_with_cmake(prefix))
+        self.assert_talks(self.build_with_pkg_config([], in_c=True))
+        self.assert_talks(self.build_with_cmake(prefix, app=HERE / "c_app"))
         self.run_in_empty_root(self.build_with_pkg_config(["--static"], *FULLY_STATIC))
 
     def test_a_unity_build_of_any_size_finds_its_objects(self):
@@ -153,6 +158,9 @@ class Rebuilds(EmbeddingTest):
         self.assert_talks(self.build_with_cmake(stage / "usr", *static))
         (directory,) = stage.glob("usr/lib/*/pkgconfig")
         self.env.update(PKG_CONFIG_PATH=str(directory), PKG_CONFIG_SYSROOT_DIR=str(stage))
+        self.assert_talks(self.build_with_cmake(stage / "usr", *static, app=HERE / "c_app"))
+        self.run_in_empty_root(self.build_with_pkg_config(["--static"], *FULLY_STATIC, in_c=True))
+        self.assert_talks(self.build_with_pkg_config([], f"-Wl,-rpath,{directory.parent}", in_c=True))
         self.run_in_empty_root(self.build_with_pkg_config(["--static"], *FULLY_STATIC))
 
 

@@ -30,11 +30,19 @@ class Examples(ProgramTest):
         for published, received in self.outputs("quick"):
             self.assertEqual((published, received), ([], ["3 objects"]))
 
+    def test_the_c_driver_feeds_the_cpp_node(self):
+        driver, node = (self.start(self.program("imu", side)) for side in ("driver", "node"))
+        self.finish(driver)
+        expected = [f"{n}: 9.81 m/s2 in chassis" for n in (1, 2, 3)]
+        self.assertEqual(self.finish(node).stdout.splitlines(), expected)
+        self.assertEqual(objects_of(self.domain), [])
+
     def test_each_single_program_prints_what_it_should(self):
         counts = "count 1\ncount 2\ncount 3\n"
         for name, expected in {
             "asio": counts,
             "batch": "sent 100, took 100, sum 4950\n",
+            "c_tour": "360 ranges, from 4.5 m\nthe square is 144\nscan has Scan\n",
             "configure": ".*segment 'camera' needs 2097152 bytes.*\n",
             "containers": "3 elements do not fit .* of 2.*\ncyclist at 4.1 m\n",
             "deadline": r"the sample was \d+ us old\ndeadline_missed\n",

@@ -68,7 +68,7 @@ CROWD = {"others": 500, "topics": 4}
 
 def _poll(size: int) -> Case:
     if size == 64:
-        return Case("poll", "Polling, 64 B, one way", (*ALL, "spsc"))
+        return Case("poll", "Polling, 64 B, one way", (*ALL, "spsc", "floe-c"))
     title = f"Polling, {SIZES[size]}, counter only"
     return Case(f"poll-{_short(size)}", title, TRANSPORTS, size=size)
 

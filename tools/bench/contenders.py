@@ -120,6 +120,7 @@ CONTENDERS = (
         "the shared library, default options and, but for the full pools, the built-in "
         "configuration.",
     ),
+    Contender("floe-c", "floe from C", "floe_c", "the same through <floe/floe.h>."),
     Contender(
         "floor",
         "Hardware floor",

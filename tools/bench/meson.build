@@ -17,6 +17,7 @@ bench_contenders = {
   'cyclone': [bench_cyclone_dep],
   'fastdds': [fastdds_dep],
   'floe': [floe_dep],
+  'floe_c': [floe_dep],
   'floor': [],
   'iceoryx': [iceoryx_dep],
   'socket': [],

@@ -58,6 +58,7 @@ TARGETS = (
     _beside("Polling, 64 B, against the floor", "poll", "floor", 1.2),
     _beside("Polling, 64 B, against iceoryx", "poll", "iceoryx", 1 / 5),
     _beside("Its 99th percentile, against the floor's", "poll-p99", "floor", 2),
+    Target("Polling, 64 B, from C against C++", Cell("poll", "floe-c"), _floe("poll"), 1.1),
     Target("Polling, 6 MB, counter only, against the floor", _floe("poll-6mb"), FLOOR, 1.75),
     _beside("Every byte of 1 kB, against bare shared memory", "whole-1kb", "floor", 1.3),
     _beside("The same of 64 kB", "whole-64kb", "floor", 1.1),

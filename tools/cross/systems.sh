@@ -79,7 +79,7 @@ on_musl() {
         -Dwerror=false # Meson would pass --fatal-warnings, which that linker refuses.
     ninja -C build-musl tools/floe-selftest
     build-musl/tools/floe-selftest
-    exec meson test -C build-musl --print-errorlogs --no-suite programs --no-suite embedding "$@"
+    exec meson test -C build-musl --print-errorlogs --no-suite programs --no-suite embedding --no-suite c "$@"
 }
 
 # Another kernel

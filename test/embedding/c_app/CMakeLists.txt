@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(single C)
+find_package(floe 0.1 REQUIRED)
+add_executable(single single.c)
+set(FLOE_TARGET floe::floe CACHE STRING "floe::floe or floe::static")
+target_link_libraries(single PRIVATE ${FLOE_TARGET})
