@@ -4,6 +4,7 @@ add_test_setup('default', exclude_suites: 'rebuilds', is_default: not meson.is_s
 embedding_env = programs_env + {
   'PYTHONPATH': meson.current_source_dir() / '../programs',
   'TEST_LIBRARY': floe_lib.full_path(),
+  'TEST_PYTHON': has_python ? python.full_path() : '',
 }
 embedding_tests = {'Symbols': 'embedding', 'Manual': 'embedding', 'Layers': 'embedding'}
 if platform == 'linux'

@@ -125,6 +125,25 @@ class Rebuilds(EmbeddingTest):
         self.assert_talks(self.build_with_cmake(prefix, app=HERE / "c_app"))
         self.run_in_empty_root(self.build_with_pkg_config(["--static"], *FULLY_STATIC))
 
+    @unittest.skipUnless(setting("PYTHON"), "built with -Dpython=off")
+    def test_pip_installs_the_git_url_as_a_package_that_needs_only_numpy(self):
+        home = self.root / "venv"
+        self.build(setting("PYTHON"), "-m", "venv", "--system-site-packages", "--without-pip", home)
+        python, source = home / "bin/python", self.clone()
+        if subprocess.run([python, "-c", "import mesonpy, pip"]).returncode != 0:
+            self.skipTest("needs meson-python and pip")
+        self.build(
+            *(python, "-m", "pip", "install", "--no-build-isolation", "--no-index", "--no-cache-dir"),
+            *("--config-settings=setup-args=-Doptimization=0", f"git+file://{source}"),
+        )
+        shutil.rmtree(source)
+        self.assertIn("the square is 144", self.run_program(python, SOURCE / "examples/python/tour.py").stdout)
+        (package,) = home.glob("lib/*/site-packages/floe")
+        sources = {path.name for path in (SOURCE / "lib/adapters/python/floe").iterdir() if path.is_file()}
+        self.assertEqual(sources - {path.name for path in package.iterdir()}, {"meson.build"})
+        needed = self.build("readelf", "-d", *package.glob("*.so")).stdout
+        self.assertNotRegex(needed, "libfloe|zstd|lz4|deflate")
+
     def test_a_unity_build_of_any_size_finds_its_objects(self):
         build = self.root / "build"
         self.build("meson", "setup", build, self.clone(), "-Dunity=on", "-Dauto_features=disabled")

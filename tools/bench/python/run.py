@@ -86,7 +86,12 @@ def over_floe(case: Case, leads: bool) -> tuple[Send, Receive]:
 def over_pipe(case: Case, pipe: Connection) -> tuple[Send, Receive]:
     if case.over == "pickle":
         data = bytes(case.size - 8)
-        return lambda n: pipe.send({"counter": n, "data": data}), lambda: pipe.recv()["counter"]
+
+        def receive() -> int:
+            counter: int = pipe.recv()["counter"]
+            return counter
+
+        return lambda counter: pipe.send({"counter": counter, "data": data}), receive
     message = bytearray(case.size)
 
     def send(counter: int) -> None:
