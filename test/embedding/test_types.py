@@ -178,6 +178,11 @@ class Types(EmbeddingTest):
             source.write_text(header + C_TWIN % (user_header, topic, payload, topic, payload))
             with self.subTest(topic):
                 self.run_program(self.link(compiler, source, self.root / topic, "-std=c99"))
+        for topic in "all", "scene", "points", "maybes", "number", "matrix":
+            (self.root / f"{topic}.h").write_text(self.declare(topic, "c"))
+        headers = [f"-include{path}" for path in self.root.glob("*.h")]
+        command = "gcc", "-std=c99", *WARNINGS, f"-I{SOURCE}/include", "-fsyntax-only"
+        self.build(*command, *headers, "-xc", "-", input="")
 
 
 if __name__ == "__main__":

@@ -73,7 +73,8 @@ class Dev(ProgramTest):
         self.assertEqual(
             self.dev("test", "--suite", "programs")[1],
             [
-                "meson configure build -Dtests=true -Drecording=enabled",
+                "ninja -C build build.ninja",
+                "meson configure build -Dtests=true -Drecording=enabled -Dpython=on",
                 "ninja -C build",
                 "meson test -C build --print-errorlogs --suite programs",
             ],

@@ -5,6 +5,7 @@ import concurrent.futures
 import os
 import select
 import threading
+import weakref
 
 import floe
 from with_floe import PATIENCE, WithFloe, main
@@ -56,6 +57,38 @@ class Endpoints(WithFloe):
             serving.result()
         self.assertEqual(answers, [-n for n in range(300)])
 
+    def test_a_call_that_waits_holds_up_no_other_and_ends_when_its_client_closes(self):
+        server = self.node.server("s", "i4", "i4")
+        client = self.node.client("s")
+        with concurrent.futures.ThreadPoolExecutor(2) as pool:
+            unanswered = pool.submit(client.call, 1, None)
+            server.take(PATIENCE)
+            answered = pool.submit(client.call, 2, None)
+            server.respond(server.take(PATIENCE), 3)
+            self.assertEqual(answered.result(PATIENCE).value, 3)
+            client.close()
+            with self.fails("shut_down"):
+                unanswered.result(PATIENCE)
+
+    def test_every_thread_that_waits_for_the_first_latest_value_gets_it(self):
+        latest = self.node.latest("t")
+        with concurrent.futures.ThreadPoolExecutor(3) as pool:
+            waits = [pool.submit(latest.get, PATIENCE) for _ in range(3)]
+            self.wait_until(lambda: all(one.running() for one in waits))
+            self.node.publisher("t", "i4").publish(7)
+            self.assertEqual([one.result(PATIENCE / 2).value for one in waits], [7] * 3)
+
+    def test_a_refused_publisher_does_not_end_the_wait_for_another(self):
+        incoming = self.node.subscriber("t", floe.lossless(1))
+        refused = self.node.publisher("t", "i4", never_block=True)
+        with self.fails("delivery_mismatch"):
+            incoming.wait_for_publishers(0.05)
+        made = [refused]
+        later = threading.Timer(0.1, lambda: made.append(self.node.publisher("t", "i4")))
+        later.start()
+        self.assertTrue(incoming.wait_for_publishers(PATIENCE))
+        later.join()
+
     def test_events_come_in_order(self):
         events, notifier = self.node.event_subscriber("e"), self.node.notifier("e")
         self.assertIsNone(events.take(0.01))
@@ -101,6 +134,10 @@ class Endpoints(WithFloe):
         self.assertEqual((waits.wait(), waits.fileno()), ([incoming], descriptor))
         waits.detach(incoming)
         self.assertEqual(waits.wait(0), [])
+        closed = weakref.ref(events)
+        events.close()
+        del events
+        self.assertIsNone(closed())
 
     def test_bad_arguments_are_named(self):
         for call, code, words in (

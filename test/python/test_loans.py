@@ -133,6 +133,46 @@ class Loans(WithFloe):
         self.assertEqual((sample.value["frame"], points), ("map", [[1.5, 1.5], [2.5]]))
         self.assertEqual((sample.header, out.copied_loans), ({"time": 5}, 0))
 
+    def test_a_loan_may_be_given_its_own_values(self):
+        out, incoming = self.pair({"id": "i4", "a": floe.vector("i4"), "b": floe.vector("i4")})
+        loan = out.loan(100)
+        loan.value["b"], loan.value["a"] = [7, 8], [1, 2]
+        loan.value = {**loan.value, "id": 5}
+        out.publish(loan)
+        np.testing.assert_equal(incoming.take().value, {"id": 5, "a": [1, 2], "b": [7, 8]})
+        out, incoming = self.pair(("f4", 4), "array")
+        loan = out.loan()
+        loan.value[:] = 3
+        loan.value *= 2
+        out.publish(loan)
+        self.assertEqual(incoming.take().value.tolist(), [6] * 4)
+
+    def test_fields_follow_an_element_that_moves(self):
+        out, incoming = self.pair({"items": floe.vector({"id": "i4", "name": str})})
+        loan = out.loan(200)
+        first = loan.value.resize("items", 1)[0]
+        first["name"] = "x"
+        second = loan.value.resize("items", 2)[1]
+        first["id"] = 5
+        loan.value["items"] = loan.value["items"][::-1]
+        self.assertEqual(dict(second), {"id": 5, "name": "x"})
+        loan.value.resize("items", 1)
+        with self.fails("invalid_argument", "removed"):
+            second["id"] = 1
+
+    def test_a_refused_field_is_empty_and_a_refused_loan_keeps_its_room(self):
+        out, incoming = self.pair({"text": str, "numbers": floe.vector("i4")})
+        loan = out.loan(500)
+        with self.fails("invalid_argument", "numbers[1]"):
+            loan.value["numbers"] = [1, 2.5, 3]
+        out.withdraw()
+        with self.fails("not_offered"):
+            out.publish(loan)
+        out.offer()
+        loan.value["text"] = "x" * 400
+        out.publish(loan)
+        np.testing.assert_equal(incoming.take().value, {"text": "x" * 400, "numbers": []})
+
 
 if __name__ == "__main__":
     main()

@@ -2,6 +2,7 @@
 
 import pathlib
 import signal
+import sys
 import threading
 
 import floe
@@ -93,8 +94,18 @@ class Process(WithFloe):
                         out.publish({"data": numpy.ones(50000)})
                 def read():
                     for sample in incoming:
-                        sample.value["data"].sum()
-                for work in send, send, read:
+                        sample.value["data"].sum(), sample.type
+                def read_types():
+                    sample = node.subscriber("t", floe.keep_latest(1)).take(None)
+                    while True:
+                        sample.type
+                def fail():
+                    while True:
+                        try:
+                            out.publish({"data": 1.5})
+                        except floe.FieldError:
+                            pass
+                for work in send, send, read, read_types, fail:
                     threading.Thread(target=work, daemon=True).start()
                 kept = node.subscriber("t", floe.keep_latest(1)).take(None).value
                 """
@@ -126,15 +137,33 @@ class Process(WithFloe):
         )
         self.assertEqual(self.finish(process).stdout, "forked\n66\n")
 
-    def test_a_forked_childs_views_are_its_own(self):
+    def test_a_worker_that_ends_with_its_participant_open_has_left(self):
+        self.node.close()
         process = self.start_python(
             """
+            import multiprocessing
+            def work():
+                global out
+                out = floe.Participant.join("worker").publisher("t", "i4")
+            multiprocessing.get_context("fork").Process(target=work).start()
+            """
+        )
+        self.assertEqual((self.finish(process).stderr, objects_of(self.domain)), ("", []))
+
+    def test_a_forked_childs_views_are_its_own(self):
+        # The view is made in a hook that runs after floe's, as another thread could make it.
+        process = self.start(
+            sys.executable,
+            "-c",
+            """if True:
             import os, sys
+            os.register_at_fork(before=lambda: globals().update(view=incoming.take().value))
+            import floe
             node = floe.Participant.join("parent")
             out = node.publisher("t", bytes)
             incoming = node.subscriber("t", floe.keep_latest(1))
             out.publish(bytes([1]) * 10000)
-            view, loan = incoming.take().value, out.loan(10000)
+            loan = out.loan(10000)
             loan.value[:] = 2
             writable = loan.value
             reader, writer = os.pipe()
@@ -151,7 +180,7 @@ class Process(WithFloe):
                 incoming.take()
             os.write(writer, b"x")
             print(os.wait()[1], set(sample.value.tolist()))
-            """
+            """,
         )
         self.assertEqual(self.finish(process).stdout, "{1}\n0 {2}\n")
 

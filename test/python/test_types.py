@@ -1,6 +1,7 @@
 """Types that Python declares, under C++'s checks."""
 
 import ctypes
+import pickle
 
 import numpy as np
 
@@ -79,6 +80,18 @@ class Types(WithFloe):
             self.node.publisher("a*", timeout=0.01)
         self.assertEqual(self.node.publisher("ab").type, other.type)
 
+    def test_every_number_makes_a_dtype_that_comes_back_and_a_type_that_pickles(self):
+        dtype = np.dtype([(f"n{index}", code) for index, code in enumerate("?bBhHiIlLqQfd")])
+        type = floe.Type(dtype, header=STAMP, name="a::B", version=3)
+        self.assertEqual(type.dtype, dtype)
+        self.assertEqual(repr(pickle.loads(pickle.dumps(type))), repr(type))
+
+    def test_a_ctypes_struct_with_texts_is_a_value_of_its_own_type(self):
+        struct = type("Texts", (ctypes.Structure,), {"_fields_": [("two", ctypes.c_char * 2 * 2)]})
+        out, incoming = self.pair(struct)
+        out.publish(struct.from_buffer_copy(b"abcd"))
+        self.assertEqual(incoming.take().value["two"].tolist(), [b"ab", b"cd"])
+
     def test_what_cannot_be_shared_is_refused(self):
         def struct(*field):
             return type("Bad", (ctypes.Structure,), {"_fields_": [("inner", *field)]})
@@ -92,6 +105,7 @@ class Types(WithFloe):
             (struct(ctypes.c_int, 3), "bit-field inner"),
             ({"a": {"b": object}}, "a.b is object"),
             ({"a": "U4"}, "fixed_string"),
+            ({"a": "c8"}, "pair of floats"),
             ({"a": ">i4"}, "byte order"),
             ({"a b": "i4"}, "identifier"),
             ({"a": ("i4", 0)}, "length"),

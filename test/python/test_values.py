@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import decimal
 import math
 import pickle
 import random
@@ -19,6 +20,8 @@ MIXED = {
     "on": bool,
     "frame": floe.fixed_string(4),
     "grid": ("u2", (2, 3)),
+    "code": "S4",
+    "blob": "V4",
     "wheels": floe.fixed_vector(WHEEL, 2),
     "notes": floe.vector({"text": str, "data": bytes}),
 }
@@ -35,6 +38,16 @@ MISFITS = [
     ({"time": 10**5000}, "time", "bits"),
     ({"time": 1.7e18}, "time", "whole number"),
     ({"speed": 1e39}, "speed", "3.4e38"),
+    ({"speed": np.complex64(1j)}, "speed", "real"),
+    ({"speed": decimal.Decimal("1e400")}, "speed", "real"),
+    ({"time": decimal.Decimal("1.00000000000000000001")}, "time", "whole"),
+    ({"time": np.timedelta64(5, "Y")}, "time", "whole"),
+    ({"grid": np.full((2, 3), 1 + 2j)}, "grid[0][0]", "2j"),
+    ({"grid": np.ma.masked_greater([[1, 2, 3], [4, 5, 9]], 8)}, "grid[1][2]", "masked"),
+    ({"grid": [b"abc", b"def"]}, "grid[0]", "frombuffer"),
+    ({"code": b"a\0b"}, "code", "no NUL"),
+    ({"blob": np.float32(1)}, "blob", "tobytes"),
+    ({"wheels": [(1, True, 3)]}, "wheels[0]", "tuple"),
     ({"speed": None}, "speed", "None"),
     ({"on": 2}, "on", "True or False"),
     ({"frame": "ééé"}, "frame", "6 bytes; give at most 4"),
@@ -130,8 +143,23 @@ class Values(WithFloe):
         self.assertEqual(value.pop("grid").tolist(), [[0, 2, 4], [1, 3, 5]])
         self.assertEqual(value.pop("wheels").tolist(), [(0.5, False), (0, True)])
         self.assertEqual(value.pop("notes")[0]["data"].tobytes(), b"ab")
+        self.assertEqual((value.pop("blob").tolist(), value.pop("code")), ([0] * 4, ""))
         expected = dict(level=-128, time=10**6, speed=math.inf, on=True, frame="\udcff\0a")
         self.assertEqual(value, expected)
+
+    def test_rows_and_tuples_fill_structs_and_bytes_are_only_bytes(self):
+        out, incoming = self.pair(floe.Type({"x": "f4", "y": "f4"}, slice=True))
+        for points in np.arange(4.0).reshape(2, 2), [(0, 1), (2, 3)]:
+            out.publish(points)
+            self.assertEqual(incoming.take().value.tolist(), [(0, 1), (2, 3)])
+        with self.fails("invalid_argument", "tobytes"):
+            self.node.publisher("raw", bytes).publish(np.ones(2, "f4"))
+
+    def test_an_optional_has_its_value_if_one_is_given(self):
+        self.start_typed()
+        out, incoming = self.pair(None, "maybes")
+        out.publish([{"value": 5}, None, {"value": 6, "has_value": False}])
+        self.assertEqual(incoming.take().value.tolist(), [(5, True), (0, False), (6, False)])
 
     def test_what_is_left_out_is_zero_in_a_chunk_that_was_used(self):
         out, incoming = self.pair({"n": "i4", "data": ("u1", 100_000), "text": "S9000"})

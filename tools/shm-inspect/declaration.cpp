@@ -49,7 +49,7 @@ public:
             if (!is_cpp_)
                 c_types.push_back(define_c_type(role, description, shape, one.type, c_types));
             if (one.alignment < shape.alignment)
-                one = wrap(one, shape, unqualified(shape.name, "Aligned"));
+                one = wrap(one, shape, name_for(shape.name, "Aligned"));
             if (one.is_ours && !shape.unit.empty())
                 traits_[one.type]["unit"] =
                     "static constexpr const char* unit = " + c_literal(shape.unit);
@@ -62,7 +62,7 @@ public:
         if (is_cpp_ && is_built_in) {
             root.type = role.type.name;
         } else if (!root.is_ours && (is_cpp_ || !root.lengths.empty())) {
-            root = wrap(root, description.root(), unqualified(role.type.name, "Value"));
+            root = wrap(root, description.root(), name_for(role.type.name, "Value"));
         }
         if (root.is_ours) {
             traits_[root.type]["name"] =
@@ -107,15 +107,34 @@ private:
                        : concat("__attribute__((aligned(", alignment, "))) ");
     }
 
-    /// Adds the definition unless it is there, and returns its name.
+    /// In C, a name that other types could get too ends in a mark of its definition.
+    std::string name_for(const std::string& type_name, const char* otherwise) const {
+        const bool is_common = unqualified(type_name, "").empty() ||
+                               type_name.find_first_of("<[") != std::string::npos;
+        return unqualified(type_name, otherwise) +
+               (is_common && !is_cpp_ ? std::string{'_', placeholder} : "");
+    }
+
+    /// Adds the definition unless it is there, and returns its name. In C it is guarded, so that
+    /// the headers of two topics can share it.
     std::string define(const std::string& wanted, const std::string& definition) {
         std::string& name = known_[wanted + definition];
         if (!name.empty()) return name;
-        name = globals_.take(wanted);
-        definitions_ += '\n';
-        for (const char byte : definition)
-            definitions_ += byte == placeholder ? name : std::string(1, byte);
+        const auto hash = static_cast<std::uint32_t>(std::hash<std::string>()(definition));
+        const std::string mark = to_hex({reinterpret_cast<const char*>(&hash), sizeof hash});
+        name = globals_.take(filled_in(wanted, mark.substr(0, 4)));
+        const std::string guard = concat("FLOE_HAS_", name, '_', mark);
+        const std::string text = filled_in(definition, name);
+        definitions_ +=
+            is_cpp_ ? '\n' + text
+                    : concat("\n#ifndef ", guard, "\n#define ", guard, '\n', text, "#endif\n");
         return name;
+    }
+
+    static std::string filled_in(const std::string& text, const std::string& word) {
+        std::string filled;
+        for (const char byte : text) filled += byte == placeholder ? word : std::string(1, byte);
+        return filled;
     }
 
     /// A pointer to the shape's `floe_type`, which it defines unless a macro will do.
@@ -130,7 +149,7 @@ private:
         if (is_root && role.type.version != 0)
             members += concat(",\n    .version = ", role.type.version);
         return '&' +
-               define(unqualified(name, "Value") + "_type",
+               define(name_for(name, "Value") + "_type",
                       concat("static const floe_type ", placeholder, " = {", members, "};\n"));
     }
 
@@ -189,7 +208,7 @@ private:
             members += concat(is_cpp_ ? "    std::uint" : "    uint", 8 * shape.alignment,
                               "_t alignment;\n");
         const std::string name = define(
-            unqualified(shape.name, "Opaque"),
+            name_for(shape.name, "Opaque"),
             record("union", shape.alignment > 1 && !has_word ? shape.alignment : 0, members));
         return {name, shape.alignment, "", "", true};
     }
@@ -212,8 +231,7 @@ private:
                              list.empty() ? "" : "\n", list, "};\n")
                     : concat("typedef ", number.type, ' ', placeholder, ";\n",
                              list.empty() ? "" : "enum {\n" + list + "};\n");
-        return {define(unqualified(shape.name, "Enum"), definition), number.alignment, "", "",
-                true};
+        return {define(name_for(shape.name, "Enum"), definition), number.alignment, "", "", true};
     }
 
     Spelled spell_sequence(const floe::Shape& shape) {
@@ -306,8 +324,7 @@ private:
         constexpr std::size_t most_listed = 256;
         if (is_cpp_ && shape.fields.size() <= most_listed)
             definition += concat("FLOE_FIELDS(", placeholder, listing, ");\n");
-        return {define(unqualified(shape.name, "Struct"), definition), shape.alignment, "", "",
-                true};
+        return {define(name_for(shape.name, "Struct"), definition), shape.alignment, "", "", true};
     }
 
     bool is_cpp_;

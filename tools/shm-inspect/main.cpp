@@ -239,8 +239,7 @@ private:
                                      "type ego --as cpp > ego.hpp",
                                      [this] { return show_type(options_, visit_.topic, type_); });
         add_topic(type, "TOPIC", "Or a service's name");
-        type.add_option("--as", type_.as,
-                        "c, cpp: a declaration, with its fields described. schema: the topic's")
+        type.add_option("--as", type_.as, "c, cpp: a declaration. schema: the topic's")
             ->type_name("FORM")
             ->check(CLI::IsMember({"c", "cpp", "schema"}).description(""));
         type.add_flag("--service", type_.service, "The service, even if a topic has its name");

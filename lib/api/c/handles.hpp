@@ -75,7 +75,8 @@ public:
 
     template <class T>
     void* room_for() noexcept {
-        static_assert(sizeof(T) <= sizeof content_ && alignof(T) <= alignof(std::max_align_t));
+        static_assert(sizeof(T) <= sizeof content_);
+        static_assert(alignof(T) <= alignof(std::max_align_t));
         return content_;
     }
     template <class T>

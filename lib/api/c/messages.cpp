@@ -89,7 +89,7 @@ floe_status floe_loan_set_string(floe_loan* loan, floe_part* part, const char* t
     const size_t length = std::strlen(text);
     char* letters = nullptr;
     const floe_status status = FLOE_RESIZE_FOR_OVERWRITE(loan, part, length, &letters);
-    if (letters != nullptr) std::memmove(letters, text, length);
+    if (letters != nullptr) floe::detail::copy_used(letters, text, length);
     return status;
 }
 

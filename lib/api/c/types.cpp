@@ -46,7 +46,7 @@ public:
             FLOE_TRY(add_fields(*type, shape, path, depth));
         } else if (shape.kind == Kind::enumeration || shape.is_sequence()) {
             const auto element = add(type->element, path + "[]", depth + 1);
-            if (!element) return element;
+            if (!element) return element.error();
             shape.element = *element;
             shape.length = type->length;
             derive_size(shape);

@@ -18,6 +18,8 @@ from ._shapes import fixed_string, fixed_vector, string, vector
 from ._topics import Delivery, Latest, Publisher, Subscriber, keep_latest, lossless
 from ._types import Encoding, Type
 
+_native.find_helpers()
+
 __version__ = _native.version
 __all__ = [
     "Change",

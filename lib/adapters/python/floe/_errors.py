@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import threading
 from enum import Enum
-
-is_exiting = False  # Whether the interpreter is, and so closes every participant.
 
 
 class Word(str, Enum):
@@ -48,26 +45,27 @@ class Errc(Word):
 class Error(Exception):
     """A failure. Programs test its `code`, and its `message` gives people the cause and fix."""
 
-    def __init__(self, code: Errc | str, message: str) -> None:
-        super().__init__(code, message)
-        self.code: Errc = Errc(code)
-        self.message = message
+    # It has no `__init__`, so that the native module can raise it without running Python code,
+    # during which an exiting interpreter could end the thread.
+
+    @property
+    def code(self) -> Errc:
+        """Its first argument."""
+        return Errc(self.args[0])
+
+    @property
+    def message(self) -> str:
+        """Its second argument."""
+        return str(self.args[1])
 
     def __str__(self) -> str:
         return self.message
 
 
 class FieldError(Error, ValueError):
-    """A value does not fit its `field`, such as "wheels[2].slip". Nothing has been sent."""
+    """A value does not fit its field. Nothing has been sent."""
 
-    def __init__(self, code: Errc | str, message: str, field: str) -> None:
-        super().__init__(code, message)
-        self.args = code, message, field
-        self.field = field
-
-
-def from_native(code: str, message: str) -> BaseException:
-    """The exception for a failure in C++."""
-    if is_exiting and code == Errc.shut_down and threading.current_thread().daemon:
-        return SystemExit()  # It ends the thread with no traceback.
-    return Error(code, message)
+    @property
+    def field(self) -> str:
+        """Such as "wheels[2].slip". Empty for the whole value."""
+        return str(self.args[2])

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 
 from . import _native
 from ._errors import Errc, Error
@@ -50,7 +51,14 @@ class Source(Handle):
     def __init__(self, node: Participant, native: _native.Source) -> None:
         self._node = node
         self._source = native
+        self._holder: weakref.ref[WaitSet] | None = None
         super().__init__(node, native)
+
+    def close(self) -> None:
+        super().close()
+        holder = self._holder() if self._holder else None
+        if holder is not None:
+            holder._sources.pop(id(self), None)
 
 
 class Stream(Source, ABC, Generic[Item]):
@@ -114,9 +122,10 @@ class AsyncStream(Stream[Item]):
             return loop.is_closed() or loop.call_soon_threadsafe(ready.set)
 
         # A copy, since a loop has one reader for each descriptor, and `close` may come first.
-        descriptor = os.dup(self._wait_set.descriptor())
+        descriptor = self._wait_set.copy_of_descriptor()
         self._wakers.add(wake)
         try:
+            self._source.check_open()  # A later `close` finds the waker.
             if not self._wait_set.wait(0):  # Which lowers the descriptor.
                 loop.add_reader(descriptor, ready.set)
                 await ready.wait()
@@ -146,7 +155,7 @@ class WaitSet(Handle):
         super().__init__(node, self._native)
 
     def attach(self, source: Source) -> None:
-        """Adds a source, which is in no other set and has not been used with asyncio."""
+        """Adds a source, and keeps it until it is detached or closed. It can be in one set."""
         is_new = id(source) not in self._sources
         self._sources[id(source)] = source
         try:
@@ -155,6 +164,7 @@ class WaitSet(Handle):
             if is_new:
                 del self._sources[id(source)]
             raise
+        source._holder = weakref.ref(self)
 
     def detach(self, source: Source) -> None:
         """Takes a source out, if it is in this set."""
@@ -165,7 +175,7 @@ class WaitSet(Handle):
                 if error.code != Errc.shut_down:  # Closing either has detached it.
                     raise
 
-    def wait(self, timeout: float | None = None) -> list[Source]:
+    def wait(self, timeout: float | None = None) -> list[Any]:
         """The sources that have something to take. Empty if `timeout` seconds pass first."""
         found = (self._sources.get(tag) for tag in self._native.wait(timeout))
         return [source for source in found if source is not None]

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import atexit
 import os
 import re
 import time
-import weakref
 from collections.abc import Callable
 from typing import TypeVar
 
-from . import _errors, _native
+from . import _native
 from ._discovery import Discovery, EndpointInfo, ParticipantInfo, endpoint_info
 from ._errors import Errc, Error
 from ._events import EventSubscriber, Notifier
+from ._exit import Handles, close_at_exit
 from ._handles import Handle, WaitSet
 from ._services import Client, Server
 from ._topics import Delivery, Latest, Publisher, Subscriber
@@ -23,32 +22,6 @@ Found = TypeVar("Found")
 
 # More than in C++, since each numpy view holds its sample or loan.
 MAX_HANDLES = 64
-
-
-class Handles:
-    """The handles that are alive. Unlike a `WeakSet`, it may change while a thread lists it."""
-
-    def __init__(self) -> None:
-        self._references: set[weakref.ref[Handle]] = set()
-
-    def add(self, handle: Handle) -> None:
-        self._references.add(weakref.ref(handle, self._references.discard))
-
-    def close_all(self) -> None:
-        for reference in self._references.copy():
-            handle = reference()
-            if handle is not None:
-                handle.close()
-
-
-_participants = Handles()
-
-
-@atexit.register
-def _leave_every_domain() -> None:
-    """What a daemon thread holds is never dropped, and peers would see this process die."""
-    _errors.is_exiting = True
-    _participants.close_all()
 
 
 class Participant(Handle):
@@ -65,7 +38,7 @@ class Participant(Handle):
         self.domain = native.domain()
         self.id = native.id()
         super().__init__(None, native)
-        _participants.add(self)
+        close_at_exit(self)
 
     @classmethod
     def join(

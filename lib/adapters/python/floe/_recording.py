@@ -103,4 +103,7 @@ class Recording:
 
 
 def _files_at(path: Path) -> list[Path]:
-    return sorted(path.glob("*.mcap")) or [path]
+    files = sorted(path.glob("*.mcap")) if path.is_dir() else [path]
+    if not files:
+        raise Error(Errc.invalid_argument, f"{str(path)!r} has no .mcap file; name one that has")
+    return files

@@ -76,6 +76,7 @@ class Client(Handle):
     ) -> None:
         self._node = node
         self._native = native
+        self._calls: set[_native.Pending] = set()  # Those that are running.
         self.service = service
         self.request_type, self.response_type = types
         super().__init__(node, native)
@@ -87,14 +88,22 @@ class Client(Handle):
         """
         start = time.monotonic()
         pending = self._native.send(value, timeout)
+        self._calls.add(pending)
         try:
+            self._native.check_open()  # A later `close` finds the call.
             response = pending.take(timeout and timeout - (time.monotonic() - start))
         finally:
+            self._calls.remove(pending)
             pending.close()
         if response is None:
             why = f"no response of service {self.service!r} within {timeout} s"
             raise Error(Errc.timed_out, why + "; wait longer, or look at it with shm-inspect")
         return response
+
+    def close(self) -> None:
+        super().close()
+        for pending in self._calls.copy():
+            pending.close()
 
     def send(self, value: object) -> Pending:
         """Sends a value or a `Loan`, and does not wait for a response."""

@@ -99,7 +99,7 @@ class Describer:
             return self._from_ctypes(spec, path, depth)
         if isinstance(spec, type) and issubclass(spec, ctypes.Array):
             return self.sequence(Kind.array, spec._type_, getattr(spec, "_length_"), path, depth)
-        if spec is None or spec in (ctypes.c_void_p, ctypes.c_char_p, ctypes.c_wchar_p):
+        if any(spec is one for one in (None, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_wchar_p)):
             raise refusal(path, f"is {spec}, which no other process can read; give a value's type")
         try:
             dtype = np.dtype(spec, align=isinstance(spec, list))
@@ -170,9 +170,11 @@ class Describer:
             return character if size == 1 else self.sequence(Kind.array, "S1", size, path, depth)
         if dtype.kind in NUMBERS and size <= 8 and dtype != np.float16:
             return Shape(NUMBERS[dtype.kind], size, dtype.alignment)
-        if dtype.kind in "Vfc" and size > 0:  # C++ does not see into these either.
-            return Shape(Kind.opaque, size, dtype.alignment)
-        raise refusal(path, f"is {dtype}, which floe has not; use a number, or floe.fixed_string")
+        if dtype.kind == "V" and size > 0:
+            return Shape(Kind.opaque, size, 1)
+        other = {"c": "a pair of floats", "f": "float32 or float64", "U": "floe.fixed_string"}
+        fix = other.get(dtype.kind, "numbers or floe's containers")
+        raise refusal(path, f"is {dtype}, which floe does not have; use {fix}")
 
     def _aligned_if_possible(self, fields: list[Field], size: int) -> Shape:
         """A dtype seldom says how it is aligned. It counts as packed only if it must be."""

@@ -119,20 +119,12 @@ class Latest(Source):
 
     def __init__(self, node: Participant, native: _native.Subscriber, topic: str) -> None:
         self._native = native
-        self._newest: Sample | None = None
         self.topic = topic
         super().__init__(node, native)
 
     def get(self, timeout: float | None = 0) -> Sample | None:
         """The newest sample, as often as asked. It waits up to `timeout` seconds for the first."""
-        newer = self._native.take(timeout if self._newest is None else 0)
-        if newer is not None:
-            self._newest = newer
-        return self._newest
-
-    def close(self) -> None:
-        super().close()
-        self._newest = None
+        return self._native.newest(timeout)
 
     @property
     def publisher_count(self) -> int:

@@ -45,6 +45,7 @@ python_files = [
   '_discovery.py',
   '_errors.py',
   '_events.py',
+  '_exit.py',
   '_handles.py',
   '_native.pyi',
   '_participant.py',

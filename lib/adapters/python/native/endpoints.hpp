@@ -40,22 +40,22 @@ public:
     virtual ~Source() = default;
     virtual void attach_to(WaitSet& set, std::uint64_t tag) = 0;
     virtual void detach_from(WaitSet& set) = 0;
+    virtual void check_open() const = 0;
     virtual void close() = 0;
 };
 
 template <class T>
 class SourceOf : public Source {
 public:
-    template <class... Arguments>
-    explicit SourceOf(T opened, Arguments... arguments)
-        : handle(std::move(opened), std::move(arguments)...) {}
+    explicit SourceOf(T opened) : handle(std::move(opened)) {}
 
     void attach_to(WaitSet& set, std::uint64_t tag) override {
         must(handle.use([&](T& source) { return set.attach(source, tag); }));
     }
     void detach_from(WaitSet& set) override {
-        handle.use([&](T& source) { return set.detach(source), true; });
+        handle.use([&](T& source) { set.detach(source); });
     }
+    void check_open() const override { handle.check_open(); }
     void close() override { handle.close(); }
 
     Guarded<T> handle;
@@ -66,8 +66,8 @@ public:
 
 /// The next item, or none if none comes in time. `note(handle, item)` runs in the same turn.
 template <class T, class Note>
-auto take_from(Guarded<T>& guarded, py::handle timeout, Note note) {
-    Patience patience(Patience::parse(timeout, "timeout"));
+auto take_from(Guarded<T>& guarded, Timeout timeout, Note note) {
+    Patience patience(timeout);
     const auto noted = [&](T& handle, auto&& taken) {
         if (taken) note(handle, *taken);
         return std::forward<decltype(taken)>(taken);
@@ -88,7 +88,7 @@ auto take_from(Guarded<T>& guarded, py::handle timeout, Note note) {
 
 template <class T>
 auto take_from(Guarded<T>& guarded, py::handle timeout) {
-    return take_from(guarded, timeout, [](auto&&...) {});
+    return take_from(guarded, Patience::parse(timeout, "timeout"), [](auto&&...) {});
 }
 
 void bind_participants(py::module_& module);

@@ -1,13 +1,14 @@
 #include "errors.hpp"
 
+#include "inputs.hpp"
 #include "text.hpp"
+#include "threads.hpp"
 
 namespace floe::python {
 namespace {
 
-void set_error(const py::object& error) {
-    PyErr_SetObject(reinterpret_cast<PyObject*>(Py_TYPE(error.ptr())), error.ptr());
-}
+/// The thread that runs the interpreter's exit, once that has begun.
+std::optional<unsigned long> exiting_thread;
 
 }  // namespace
 
@@ -21,26 +22,37 @@ std::string from_text(py::handle text, const char* what) {
     if (bytes != nullptr) return py::reinterpret_steal<py::bytes>(bytes);
     PyErr_Clear();
     throw Error(Errc::invalid_argument,
-                tools::concat(what, " is ", std::string(py::repr(text)).substr(0, 80),
-                              "; give a str that UTF-8 can hold"));
+                tools::concat(what, " is ", brief(text), "; give a str that UTF-8 can hold"));
 }
 
-py::module_ sibling(const char* name) {
-    return py::module_::import(tools::concat("floe.", name).c_str());
+py::object sibling(const char* name) {
+    const std::string whole = tools::concat("floe.", name);
+    return checked(or_hang([&] { return PyImport_ImportModule(whole.c_str()); }));
 }
 
-void translate_errors() {
-    static const py::handle errors = sibling("_errors").release();
+void bind_errors(py::module_& module) {
+    module.def("begin_exit", [] { exiting_thread = PyThread_get_thread_ident(); });
+
+    static const py::handle error_type = py::object(sibling("_errors").attr("Error")).release();
+    static const py::handle field_error_type =
+        py::object(sibling("_errors").attr("FieldError")).release();
     // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets the signature.
     py::register_local_exception_translator([](std::exception_ptr thrown) {
         try {
             std::rethrow_exception(thrown);
         } catch (const Error& error) {
-            set_error(
-                errors.attr("from_native")(to_string(error.code()), to_text(error.message())));
+            // That ends a daemon thread with no traceback.
+            if (error.code() == Errc::shut_down && exiting_thread &&
+                exiting_thread != PyThread_get_thread_ident())
+                return PyErr_SetNone(PyExc_SystemExit);
+            PyErr_SetObject(
+                error_type.ptr(),
+                py::make_tuple(to_string(error.code()), to_text(error.message())).ptr());
         } catch (const FieldError& error) {
-            set_error(errors.attr("FieldError")(
-                to_string(error.code), to_text(printable(error.message)), to_text(error.field)));
+            PyErr_SetObject(field_error_type.ptr(),
+                            py::make_tuple(to_string(error.code), to_text(printable(error.message)),
+                                           to_text(error.field))
+                                .ptr());
         }
     });
 }

@@ -38,8 +38,8 @@ py::object to_text(std::string_view bytes);
 std::string from_text(py::handle text, const char* what);
 
 /// A module of this package, such as "_errors".
-py::module_ sibling(const char* name);
+py::object sibling(const char* name);
 
-void translate_errors();
+void bind_errors(py::module_& module);
 
 }  // namespace floe::python

@@ -1,5 +1,6 @@
 #include "layout.hpp"
 
+#include "inputs.hpp"
 #include "text.hpp"
 #include "threads.hpp"
 #include "value.hpp"
@@ -42,6 +43,32 @@ TypeInfo make_type(const py::list& shapes, const py::str& name, std::uint32_t ve
             std::move(encoded)};
 }
 
+py::tuple to_state(const Layout& layout) {
+    const auto of = [](const TypeInfo& type) {
+        return py::make_tuple(py::bytes(type.name), type.size, type.alignment, type.version,
+                              py::bytes(type.description));
+    };
+    const SampleType& type = layout.type;
+    const Encoding& encoding = type.encoding;
+    return py::make_tuple(of(type.payload), type.slice, of(type.header), type.variable,
+                          py::bytes(encoding.name), py::bytes(encoding.schema_name),
+                          py::bytes(encoding.schema_encoding), py::bytes(encoding.schema));
+}
+
+std::shared_ptr<Layout> from_state(const py::tuple& state) {
+    const auto of = [](const py::tuple& type) {
+        return TypeInfo{py::bytes(type[0]), type[1].cast<std::uint64_t>(),
+                        type[2].cast<std::uint32_t>(), type[3].cast<std::uint32_t>(),
+                        py::bytes(type[4])};
+    };
+    return std::make_shared<Layout>(SampleType{
+        of(state[0]),
+        state[1].cast<bool>(),
+        of(state[2]),
+        state[3].cast<bool>(),
+        {py::bytes(state[4]), py::bytes(state[5]), py::bytes(state[6]), py::bytes(state[7])}});
+}
+
 py::object dtype_of(const Form& form) {
     return form.facts(form.root()).is_plain ? form.numpy_facts(form.root()).dtype : py::none();
 }
@@ -49,7 +76,9 @@ py::object dtype_of(const Form& form) {
 }  // namespace
 
 Form::Form(const TypeInfo& type, bool is_slice)
-    : description_(description_of(type)), is_slice_(is_slice) {
+    : description_(description_of(type)),
+      is_slice_(is_slice),
+      is_raw_bytes_(is_slice && type.name == "std::byte") {
     for (const Shape& one : description_.shapes) {
         Facts facts;
         facts.is_plain = one.kind <= Kind::array;
@@ -67,13 +96,16 @@ Form::Form(const TypeInfo& type, bool is_slice)
             while (facts.indices.contains(name)) name += '_';
             facts.indices[facts.names.emplace_back(py::str(name))] = index;
         }
+        facts.is_optional = one.fields.size() == 2 && one.fields[0].name == "value" &&
+                            one.fields[1].name == "has_value" &&
+                            shape(one.fields[1].shape).kind == Kind::boolean;
         facts_.push_back(std::move(facts));
     }
 }
 
 py::object Form::make_leaf(const Shape& one) const {
     const auto coded = [&](char letter) {
-        return call_python(numpy->dtype, py::str(tools::concat(letter, one.size)));
+        return call_python(helpers->dtype, py::str(tools::concat(letter, one.size)));
     };
     switch (one.kind) {
         case Kind::boolean: return coded('b');
@@ -93,7 +125,7 @@ py::object Form::make_leaf(const Shape& one) const {
         offsets.append(field.offset);
     }
     return call_python(
-        numpy->dtype,
+        helpers->dtype,
         py::dict(py::arg("names") = py::list(facts(one).indices), py::arg("formats") = formats,
                  py::arg("offsets") = offsets, py::arg("itemsize") = one.size));
 }
@@ -113,7 +145,7 @@ const Facts& Form::numpy_facts(const Shape& one) const {
     }
     py::list dimensions;
     for (const Py_ssize_t length : lengths) dimensions.append(length);
-    py::object whole = call_python(numpy->dtype, py::make_tuple(leaf, py::tuple(dimensions)));
+    py::object whole = call_python(helpers->dtype, py::make_tuple(leaf, py::tuple(dimensions)));
     // Another thread may have got here first.
     if (known.dtype) return known;
     known.leaf = std::move(leaf);
@@ -134,11 +166,6 @@ Layout::Layout(SampleType given) : type(std::move(given)), payload(type.payload,
 }
 
 void bind_layouts(py::module_& module) {
-    const auto library = py::module_::import("numpy");
-    const auto values = sibling("_values");
-    numpy = new Numpy{library.attr("ndarray"), library.attr("dtype"), values.attr("as_array"),
-                      values.attr("as_fields")};
-
     py::class_<Layout, std::shared_ptr<Layout>>(module, "Layout")
         .def(py::init(
             [](const py::list& shapes, const py::str& name, std::uint32_t version, bool is_slice) {
@@ -147,6 +174,7 @@ void bind_layouts(py::module_& module) {
                 type.slice = is_slice;
                 return std::make_shared<Layout>(std::move(type));
             }))
+        .def(py::pickle(&to_state, &from_state))
         .def("with_header",
              [](const Layout& self, const Layout& header) {
                  if (!header.type.has_fixed_size())

@@ -16,6 +16,7 @@ struct Facts {
     /// Whether numpy can show it: it has no container, whose length is a part of its value.
     bool is_plain = true;
     bool has_parts = false;
+    bool is_optional = false;       ///< A `std::optional`: its `value`, and `has_value`.
     std::vector<py::object> names;  ///< Of a struct's fields,
     py::object indices;             ///< and a dict from each name to its index.
 
@@ -35,6 +36,8 @@ public:
     const Shape& root() const { return description_.root(); }
     const Shape& shape(std::uint32_t index) const { return description_.shapes[index]; }
     bool is_slice() const { return is_slice_; }
+    /// Whether it is `std::byte[]`, whose elements are no numbers.
+    bool is_raw_bytes() const { return is_raw_bytes_; }
 
     /// `shape` must be one of the description's.
     const Facts& facts(const Shape& shape) const { return facts_[index_of(shape)]; }
@@ -55,6 +58,7 @@ private:
 
     Description description_;
     bool is_slice_;
+    bool is_raw_bytes_;
     mutable std::vector<Facts> facts_;
 };
 
@@ -66,17 +70,6 @@ struct Layout {
     Form payload;
     std::optional<Form> header;
 };
-
-/// What this module uses of numpy, all through Python. So one build suits numpy 1 and 2.
-struct Numpy {
-    py::object ndarray;
-    py::object dtype;
-    py::object as_array;   ///< From floe._values.
-    py::object as_fields;  ///< Likewise.
-};
-
-/// Set when the module is imported, and never destroyed.
-inline const Numpy* numpy = nullptr;
 
 void bind_layouts(py::module_& module);
 

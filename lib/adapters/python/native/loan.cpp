@@ -20,40 +20,63 @@ std::uint64_t to_count(py::handle given, const char* what) {
                 tools::concat(what, " is ", brief(given), "; give a whole number, from 0"));
 }
 
-/// A place in a loan. It has no share in the memory, and so does not count as a view.
+/// A place in a loan. It has no share in the memory, and so does not count as a view. It is kept as
+/// the way there, since a vector's elements may move.
 struct Place {
     const Form& form() const { return is_header ? *draft->layout->header : draft->layout->payload; }
-    Bytes bytes_of(const Memory& memory) const {
-        return is_header ? memory.header : memory.payload;
+
+    /// Calls `work(reader, value)` with what is there now.
+    template <class Work>
+    auto visit(Work work) const {
+        const std::shared_ptr<Memory> memory = draft->open_memory();
+        Reader reader(form(), memory,
+                      is_header ? memory->header : Bytes(memory->payload.data(), draft->used));
+        tools::Value value = reader.root();
+        for (const std::size_t step : steps) {
+            if (!value.shape().is_sequence()) {
+                value = value.field(step);
+            } else if (const auto elements = value.elements(); elements && step < elements->count) {
+                value = (*elements)[step];
+            } else {
+                throw FieldError{
+                    Errc::invalid_argument, path,
+                    path + " is in an element that has been removed; look it up again"};
+            }
+        }
+        return work(reader, value);
     }
 
+    /// Calls `work(writer, shape, offset)`.
     template <class Work>
     void change(Work work) const {
-        const std::shared_ptr<Memory> memory = draft->open_memory();
-        Writer writer(form(), bytes_of(*memory), draft->used, path);
-        work(writer);
+        visit([&](Reader& /*reader*/, const tools::Value& value) {
+            Writer writer(form(), is_header ? draft->memory->header : draft->memory->payload,
+                          draft->used, path);
+            work(writer, value.shape(), value.offset());
+        });
     }
 
-    Place inner(const Shape& its_shape, std::uint64_t its_offset, std::string its_path) const {
-        return {draft, is_header, &its_shape, its_offset, std::move(its_path)};
+    Place inner(std::size_t step, std::string its_path) const {
+        Place place{draft, is_header, nullptr, steps, std::move(its_path)};
+        place.steps.push_back(step);
+        return place;
     }
 
     Place field(py::handle name) const {
-        PyObject* index = PyDict_GetItem(form().facts(*shape).indices.ptr(), name.ptr());
+        PyObject* index = PyDict_GetItem(form().facts(*structure).indices.ptr(), name.ptr());
         const std::string spelled =
             PyUnicode_Check(name.ptr()) ? from_text(name, "a key") : brief(name);
-        const std::string its_path = tools::path_to(path, spelled);
+        std::string its_path = tools::path_to(path, spelled);
         if (index == nullptr)
             throw FieldError{Errc::invalid_argument, its_path,
-                             tools::no_such_field(path, *shape, spelled)};
-        const Field& found = shape->fields[PyLong_AsSize_t(index)];
-        return inner(form().shape(found.shape), offset + found.offset, its_path);
+                             tools::no_such_field(path, *structure, spelled)};
+        return inner(PyLong_AsSize_t(index), std::move(its_path));
     }
 
     std::shared_ptr<Draft> draft;
     bool is_header;
-    const Shape* shape;  ///< Null for a whole slice.
-    std::uint64_t offset;
+    const Shape* structure;          ///< Once Python has it, as `Fields`.
+    std::vector<std::size_t> steps;  ///< Each is the index of a field or an element.
     std::string path;
 };
 
@@ -61,20 +84,17 @@ struct Place {
 py::object show(const Place& place, Reader& reader, const tools::Value& value) {
     const Shape& shape = value.shape();
     if (shape.kind == Kind::structure)
-        return py::cast(place.inner(shape, value.offset(), place.path));
+        return py::cast(Place{place.draft, place.is_header, &shape, place.steps, place.path});
     if (shape.is_sequence() && !place.form().facts(value.element_shape()).is_plain) {
         py::list items;
         const auto elements = value.elements();
-        for (std::uint64_t index = 0; elements && index < elements->count; ++index) {
-            const tools::Value element = (*elements)[index];
-            items.append(show(place.inner(element.shape(), element.offset(),
-                                          tools::concat(place.path, '[', index, ']')),
-                              reader, element));
-        }
+        for (std::size_t index = 0; elements && index < elements->count; ++index)
+            items.append(show(place.inner(index, tools::concat(place.path, '[', index, ']')),
+                              reader, (*elements)[index]));
         return py::tuple(items);
     }
     py::object shown = reader.read(value);
-    if (py::isinstance(shown, numpy->ndarray)) {
+    if (py::isinstance(shown, helpers->ndarray)) {
         std::vector<py::weakref>& arrays = place.draft->arrays;
         if (arrays.size() == arrays.capacity()) {
             const auto is_gone = [](const py::weakref& one) { return one().is_none(); };
@@ -86,17 +106,37 @@ py::object show(const Place& place, Reader& reader, const tools::Value& value) {
 }
 
 py::object show(const Place& place) {
-    const std::shared_ptr<Memory> memory = place.draft->open_memory();
-    const Bytes all = place.bytes_of(*memory);
-    Reader reader(place.form(), memory,
-                  {all.data(), place.is_header ? all.size() : place.draft->used});
-    return show(place, reader,
-                place.shape != nullptr ? reader.at(*place.shape, place.offset) : reader.root());
+    return place.visit(
+        [&](Reader& reader, const tools::Value& value) { return show(place, reader, value); });
+}
+
+/// The value with copies in place of whatever is in a loan, which writing it could change.
+py::object detached(py::handle value) {
+    return call_python(helpers->detached, value);
+}
+
+void set_field(const Place& owner, py::handle name, py::handle given) {
+    // A lone array is copied in one go, for which it may overlap its field.
+    const bool is_safe = PyLong_Check(given.ptr()) || PyFloat_Check(given.ptr()) ||
+                         PyUnicode_Check(given.ptr()) || py::isinstance(given, helpers->ndarray);
+    const py::object value = is_safe ? py::reinterpret_borrow<py::object>(given) : detached(given);
+    owner.field(name).change([&](Writer& writer, const Shape& shape, std::uint64_t at) {
+        writer.replace(value, shape, at);
+    });
+}
+
+py::object resize_field(const Place& owner, py::handle name, py::handle given) {
+    const Place field = owner.field(name);
+    const std::uint64_t count = to_count(given, "count");
+    field.change([&](Writer& writer, const Shape& shape, std::uint64_t at) {
+        writer.resize(shape, at, count);
+    });
+    return show(field);
 }
 
 py::object show_whole(const std::shared_ptr<Draft>& draft, bool is_header) {
     if (is_header && !draft->layout->header) return py::none();
-    return show({draft, is_header, nullptr, 0, is_header ? "header" : ""});
+    return show({draft, is_header, nullptr, {}, is_header ? "header" : ""});
 }
 
 void shrink(Draft& draft, py::handle given) {
@@ -114,30 +154,16 @@ void bind_fields(py::module_& module) {
         module, "Fields",
         "A struct in a loan, by the names of its fields. Arrays are writable numpy views.");
     const auto names = [](const Place& self) {
-        return py::list(self.form().facts(*self.shape).indices);
+        return py::list(self.form().facts(*self.structure).indices);
     };
     type.def("__getitem__",
              [](const Place& self, py::handle name) { return show(self.field(name)); })
-        .def("__setitem__",
-             [](const Place& self, py::handle name, py::handle value) {
-                 const Place field = self.field(name);
-                 field.change(
-                     [&](Writer& writer) { writer.write(value, *field.shape, field.offset); });
-             })
-        .def(
-            "resize",
-            [](const Place& self, py::handle name, py::handle count) {
-                const Place field = self.field(name);
-                field.change([&](Writer& writer) {
-                    writer.resize(*field.shape, field.offset, to_count(count, "count"));
-                });
-                return show(field);
-            },
-            py::arg("name"), py::arg("count"),
-            "Gives a vector that many elements, and returns them to be filled.")
+        .def("__setitem__", &set_field)
+        .def("resize", &resize_field, py::arg("name"), py::arg("count"),
+             "Gives a vector that many elements, and returns them to be filled.")
         .def("keys", names, "The names of the fields.")
         .def("__iter__", [names](const Place& self) { return py::iter(names(self)); })
-        .def("__len__", [](const Place& self) { return self.shape->fields.size(); });
+        .def("__len__", [](const Place& self) { return self.structure->fields.size(); });
 }
 
 }  // namespace
@@ -199,11 +225,12 @@ void bind_loans(py::module_& module) {
         "A chunk of shared memory to fill in place. Dropping it unpublished gives it back.");
     type.def_property(
             "value", [](const std::shared_ptr<Draft>& self) { return show_whole(self, false); },
-            &Draft::write_payload,
+            [](Draft& self, py::handle value) { self.write_payload(detached(value)); },
             "The payload: Fields for a struct, and a writable numpy view for an array or slice.")
         .def_property(
             "header", [](const std::shared_ptr<Draft>& self) { return show_whole(self, true); },
-            &Draft::write_header, "The user header in the same form, or None.")
+            [](Draft& self, py::handle value) { self.write_header(detached(value)); },
+            "The user header in the same form, or None.")
         .def("shrink", &shrink, py::arg("count"), "Shortens a slice to that many elements.")
         .def("discard", &Draft::end, "Gives it back unpublished, once its views are gone.");
 }

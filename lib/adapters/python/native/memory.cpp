@@ -1,5 +1,6 @@
 #include "memory.hpp"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <cstring>
@@ -8,6 +9,9 @@
 
 namespace floe::python {
 namespace {
+
+/// Whether this thread's next fork is Python's, which holds the GIL and goes on to run Python.
+thread_local bool is_pythons_fork = false;
 
 /// Puts private pages under `bytes`, with this content and the rest of those pages as it is. The
 /// process must have one thread. If there is no memory for them, the pages stay.
@@ -49,16 +53,23 @@ Memory::~Memory() {
 }
 
 void Memory::before_fork() {
-    for (Memory* one = first; one != nullptr; one = one->next_)
-        one->at_fork_.assign(as_text(one->header)).append(as_text(one->payload));
+    if (!is_pythons_fork) return;
+    try {
+        for (Memory* one = first; one != nullptr; one = one->next_)
+            one->at_fork_.assign(as_text(one->header)).append(as_text(one->payload));
+    } catch (const std::bad_alloc&) {
+        // Nothing can stop the fork. The rest stay shared.
+    }
 }
 
 void Memory::after_fork_in_parent() {
+    if (!std::exchange(is_pythons_fork, false)) return;
     for (Memory* one = first; one != nullptr; one = one->next_) std::string().swap(one->at_fork_);
 }
 
 void Memory::after_fork_in_child() {
     ++fork_depth;
+    if (!std::exchange(is_pythons_fork, false)) return;
     while (Memory* one = first) {
         if (const std::string& kept = one->at_fork_;
             kept.size() == one->header.size() + one->payload.size()) {
@@ -71,16 +82,21 @@ void Memory::after_fork_in_child() {
     }
 }
 
+void Memory::watch_forks() {
+    // The copies cannot be made in Python's own hook, since other threads may run after that.
+    const py::cpp_function announce([] { is_pythons_fork = true; });
+    py::module_::import("os").attr("register_at_fork")(py::arg("before") = announce);
+    if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
+        throw std::bad_alloc();
+}
+
 void bind_memory(py::module_& module) {
     py::class_<Window>(module, "Window", py::buffer_protocol()).def_buffer([](Window& self) {
         return py::buffer_info(reinterpret_cast<std::uint8_t*>(self.bytes.data()),
                                static_cast<py::ssize_t>(self.bytes.size()),
                                !self.memory->is_writable);
     });
-    py::module_::import("os").attr("register_at_fork")(
-        py::arg("before") = py::cpp_function(&Memory::before_fork),
-        py::arg("after_in_parent") = py::cpp_function(&Memory::after_fork_in_parent),
-        py::arg("after_in_child") = py::cpp_function(&Memory::after_fork_in_child));
+    Memory::watch_forks();
 }
 
 }  // namespace floe::python

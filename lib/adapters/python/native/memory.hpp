@@ -56,9 +56,7 @@ public:
 
     /// A forked child inherits the views, but its parent may give the chunks back. So the child
     /// gets private pages in their place, with the bytes as they were at the fork.
-    static void before_fork();
-    static void after_fork_in_parent();
-    static void after_fork_in_child();
+    static void watch_forks();
 
     Bytes payload;
     Bytes header;
@@ -70,6 +68,9 @@ private:
         return {const_cast<std::byte*>(data), size};
     }
     void enlist();
+    static void before_fork();
+    static void after_fork_in_parent();
+    static void after_fork_in_child();
 
     /// The list of those that hold a chunk.
     static inline Memory* first = nullptr;

@@ -1,6 +1,7 @@
 // floe._native, which the package's Python files wrap. floe/_native.pyi lists what it has.
 
 #include "endpoints.hpp"
+#include "inputs.hpp"
 #include "loan.hpp"
 #include "sample.hpp"
 
@@ -8,7 +9,9 @@
 PYBIND11_MODULE(_native, module) {
     using namespace floe::python;
     module.attr("version") = FLOE_VERSION;
-    translate_errors();
+    // Not yet, since floe._values imports this module.
+    module.def("find_helpers", [] { helpers = new Helpers(); });
+    bind_errors(module);
     bind_layouts(module);
     bind_memory(module);
     bind_samples(module);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "endpoints.hpp"
+#include "inputs.hpp"
 #include "loan.hpp"
 #include "text.hpp"
 #include "writer.hpp"
@@ -48,9 +49,11 @@ public:
         if (draft.lender != id_)
             throw Error(Errc::invalid_argument,
                         "the loan is another endpoint's; give it to the one that lent it");
-        if (!header.is_none()) draft.write_header(header);
+        if (!header.is_none()) draft.write_header(call_python(helpers->detached, header));
         const Leave leave(draft);
-        if (leave.memory.use_count() == 1)
+        // A send that has failed has shrunk the loan for good.
+        const bool has_grown = draft.used > std::get<Handle>(leave.memory->owner).size();
+        if (leave.memory.use_count() == 1 && !has_grown)
             return leave.after(deliver<Handle>(*leave.memory, draft.used, send, longest));
 
         // A view is alive, and could write to the chunk for as long as it is. So it keeps the
@@ -99,7 +102,6 @@ private:
     auto deliver(Memory& memory, std::size_t size, Send send, Timeout longest) {
         auto& loan = std::get<Handle>(memory.owner);
         loan.shrink(size);
-        memory.payload = {memory.payload.data(), size};
         Patience patience(std::min(max_block_, longest));
         for (patience.step();;) {
             auto sent = send(loan);

@@ -1,5 +1,6 @@
 #include "reader.hpp"
 
+#include "inputs.hpp"
 #include "threads.hpp"
 
 namespace floe::python {
@@ -49,7 +50,7 @@ py::object Reader::read_elements(const tools::Value& value) {
 
 py::object Reader::view(py::handle dtype, std::uint64_t offset, std::uint64_t count) {
     if (!window_) window_ = py::cast(Window{memory_, bytes_});
-    return call_python(numpy->ndarray, py::int_(count), dtype, window_, py::int_(offset));
+    return call_python(helpers->ndarray, py::int_(count), dtype, window_, py::int_(offset));
 }
 
 }  // namespace floe::python

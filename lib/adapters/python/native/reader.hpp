@@ -17,7 +17,6 @@ public:
     py::object read(const tools::Value& value);
 
     const tools::Value& root() const { return root_; }
-    tools::Value at(const Shape& shape, std::uint64_t offset) { return {message_, shape, offset}; }
 
 private:
     py::object read_fields(const tools::Value& value);

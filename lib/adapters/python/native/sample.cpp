@@ -2,6 +2,7 @@
 
 #include "reader.hpp"
 #include "text.hpp"
+#include "threads.hpp"
 
 namespace floe::python {
 namespace {
@@ -39,7 +40,9 @@ void bind_samples(py::module_& module) {
             "The user header in the same form, or None.")
         .def_property_readonly(
             "type",
-            [](const Received& self) { return sibling("_types").attr("wrap")(self.layout); },
+            [](const Received& self) {
+                return call_python(sibling("_types").attr("wrap"), py::cast(self.layout));
+            },
             "The Type that it was published with.")
         .def_property_readonly(
             "nbytes", [](const Received& self) { return self.memory->payload.size(); },

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "outlet.hpp"
 #include "sample.hpp"
 
@@ -34,32 +36,60 @@ public:
 
     void respond(const Received& request, py::handle message, bool is_last) {
         const Call call = call_of(request);
-        static_cast<void>(outlet.send(
-            message, py::none(), borrower(call), [&](ServiceLoan& loan) -> Result<void> {
-                if (const Call& lent = loan.header();
-                    std::tie(lent.request, lent.generation, lent.channel) !=
-                    std::tie(call.request, call.generation, call.channel))
-                    return Error(Errc::invalid_argument,
-                                 "the loan is for another request; respond with the one that it "
-                                 "was lent for");
-                return handle.use_slowly([&](UntypedServer& server) {
-                    return server.respond(std::move(loan), is_last ? Then::finished : Then::more);
-                });
-            }));
+        if (py::isinstance<Draft>(message)) check_loan(message.cast<const Draft&>(), call);
+        static_cast<void>(outlet.send(message, py::none(), borrower(call), [&](ServiceLoan& loan) {
+            return handle.use_slowly([&](UntypedServer& server) {
+                return server.respond(std::move(loan), is_last ? Then::finished : Then::more);
+            });
+        }));
     }
 
     Outlet outlet;
 
 private:
+    static void check_loan(const Draft& draft, const Call& call) {
+        const auto* loan = std::get_if<ServiceLoan>(&draft.open_memory()->owner);
+        const auto key = [](const Call& one) {
+            return std::tie(one.request, one.generation, one.channel);
+        };
+        if (loan != nullptr && key(loan->header()) == key(call)) return;
+        throw Error(Errc::invalid_argument,
+                    "the loan is for another request; respond with the one that it was lent for");
+    }
+
     std::shared_ptr<Layout> requests_;
     Id id_;
 };
 
-class Responses : public SourceOf<Pending<std::byte[]>> {
+/// Only one of a client's pendings may sleep at a time. The others poll meanwhile, so that one slow
+/// call does not hold up those of other threads.
+class ThreadedPending : public Pending<std::byte[]> {
 public:
-    Responses(Pending<std::byte[]> pending, std::shared_ptr<Turns> turns,
-              std::shared_ptr<Layout> layout)
-        : SourceOf(std::move(pending), std::move(turns)), layout_(std::move(layout)) {}
+    ThreadedPending(Pending&& pending, std::shared_ptr<std::mutex> sleeper)
+        : Pending(std::move(pending)), sleeper_(std::move(sleeper)) {}
+
+    using Pending::take;
+    Result<Response<std::byte[]>> take(Timeout timeout) {
+        using namespace std::chrono_literals;
+        const auto end = std::chrono::steady_clock::now() + timeout;
+        for (auto nap = 50us;; nap = std::min(2 * nap, 1000us)) {
+            const Timeout left = end - std::chrono::steady_clock::now();
+            if (const std::unique_lock alone(*sleeper_, std::try_to_lock); alone)
+                return Pending::take(left);
+            auto response = Pending::take(Timeout::zero());
+            if (!is_error(response, Errc::timed_out) || left == Timeout::zero()) return response;
+            std::this_thread::sleep_for(nap);
+        }
+    }
+
+private:
+    std::shared_ptr<std::mutex> sleeper_;
+};
+
+class Responses : public SourceOf<ThreadedPending> {
+public:
+    Responses(ThreadedPending pending, std::shared_ptr<Layout> layout)
+        : SourceOf(std::move(pending)), layout_(std::move(layout)) {}
 
     py::object take(py::handle timeout) {
         auto response = take_from(handle, timeout);
@@ -84,14 +114,14 @@ struct Caller {
         };
         auto pending = outlet.send(message, py::none(), borrower(), attempt,
                                    Patience::parse(timeout, "timeout"));
-        return std::make_unique<Responses>(std::move(*pending), sleepers, responses);
+        return std::make_unique<Responses>(ThreadedPending(std::move(*pending), sleeper),
+                                           responses);
     }
 
     Guarded<UntypedClient> handle;
     Outlet outlet;
     std::shared_ptr<Layout> responses;
-    /// Only one of a client's pendings may sleep at a time.
-    std::shared_ptr<Turns> sleepers = std::make_shared<Turns>();
+    std::shared_ptr<std::mutex> sleeper = std::make_shared<std::mutex>();
 };
 
 std::unique_ptr<Answerer> open_server(const Node& node, py::handle service,
@@ -166,6 +196,7 @@ void bind_services(py::module_& module) {
                  return wait_until(self.handle, timeout,
                                    std::mem_fn(&UntypedClient::wait_for_server));
              })
+        .def("check_open", [](const Caller& self) { self.handle.check_open(); })
         .def("close", [](Caller& self) { self.handle.close(); });
 }
 

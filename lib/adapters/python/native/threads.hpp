@@ -9,7 +9,6 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
-#include <optional>
 
 #include <floe/timeout.hpp>
 
@@ -84,8 +83,7 @@ private:
 template <class T>
 class Guarded {
 public:
-    explicit Guarded(T handle, std::shared_ptr<Turns> turns = std::make_shared<Turns>())
-        : state_(new State{std::make_shared<T>(std::move(handle)), std::move(turns)}) {}
+    explicit Guarded(T handle) : state_(new State{std::make_shared<T>(std::move(handle))}) {}
     Guarded(Guarded&&) noexcept = default;
     /// In a forked child the turn may be with a thread that is not there, so all is left as it is.
     ~Guarded() {
@@ -96,7 +94,7 @@ public:
     template <class Work>
     auto use(Work work) {
         check_open();
-        if (const std::unique_lock turn(*state_->turns, std::try_to_lock); turn)
+        if (const std::unique_lock turn(state_->turns, std::try_to_lock); turn)
             return work(*state_->handle);
         return use_slowly(work);
     }
@@ -106,7 +104,7 @@ public:
     auto use_slowly(Work work) {
         std::shared_ptr<T> handle = share();
         return without_gil([&] {
-            const std::lock_guard turn(*state_->turns);
+            const std::lock_guard turn(state_->turns);
             const std::shared_ptr<T> until_the_turn_ends = std::move(handle);
             return work(*until_the_turn_ends);
         });
@@ -123,7 +121,7 @@ public:
         if (depth_ != fork_depth) return;
         std::shared_ptr<T> handle = std::move(state_->handle);
         without_gil([&] {
-            const std::lock_guard turn(*state_->turns);
+            const std::lock_guard turn(state_->turns);
             handle.reset();
         });
     }
@@ -141,7 +139,7 @@ public:
 private:
     struct State {
         std::shared_ptr<T> handle;  ///< Null once it is closed. The GIL guards the pointer.
-        std::shared_ptr<Turns> turns;
+        Turns turns{};
     };
 
     std::unique_ptr<State> state_;
@@ -163,25 +161,28 @@ public:
 
     /// How long the next step may be.
     Timeout step() {
-        if (!start_) start_ = std::chrono::steady_clock::now();
+        if (start_ == Clock::time_point()) start_ = Clock::now();
         return std::min<std::chrono::nanoseconds>(whole_ - spent_, longest_step);
     }
     /// After a step that has timed out. It throws what a signal handler raises.
     bool has_more() {
         if (or_hang(PyErr_CheckSignals) != 0) throw py::error_already_set();
-        spent_ = std::chrono::steady_clock::now() - *start_;
+        spent_ = Clock::now() - start_;
         return spent_ < whole_;
     }
 
 private:
+    using Clock = std::chrono::steady_clock;
+
     Timeout whole_;
-    std::optional<std::chrono::steady_clock::time_point> start_;
+    Clock::time_point
+        start_;  ///< Of the first step, so that a call that need not wait reads no clock.
     std::chrono::nanoseconds spent_{0};
 };
 
 inline Timeout Patience::parse(py::handle seconds, const char* what) {
     if (seconds.is_none()) return forever;
-    const double number = PyFloat_AsDouble(seconds.ptr());
+    const double number = or_hang([&] { return PyFloat_AsDouble(seconds.ptr()); });
     if (PyErr_Occurred() == nullptr && !std::isnan(number))
         return std::chrono::duration<double>(number);
     PyErr_Clear();

@@ -26,9 +26,53 @@ class TopicReader : public SourceOf<UntypedSubscriber> {
 public:
     using SourceOf::SourceOf;
 
-    py::object take(py::handle timeout) {
+    py::object take(py::handle timeout) { return next(Patience::parse(timeout, "timeout")).sample; }
+
+    /// For a `newest_subscriber`. While one thread waits, another may get the first value.
+    py::object newest(py::handle timeout) {
+        Patience patience(Patience::parse(timeout, "timeout"));
+        do {
+            const Timeout step = patience.step();
+            Taken taken = next(newest_.number == 0 ? step : Timeout(Timeout::zero()));
+            if (taken.number > newest_.number) std::swap(newest_, taken);
+        } while (newest_.number == 0 && patience.has_more());
+        return newest_.sample;
+    }
+
+    /// As in C++, a publisher that is refused is reported only in place of the timeout.
+    bool wait_for_publishers(py::handle timeout, py::handle wanted) {
+        const std::uint32_t count = to_uint32(wanted, "count");
+        std::optional<Error> refusal;
+        const bool has_them =
+            wait_until(handle, timeout, [&](UntypedSubscriber& in, Timeout step) -> Result<void> {
+                auto met = in.wait_for_publishers(step, count);
+                if (met || is_error(met, Errc::timed_out) || is_error(met, Errc::shut_down))
+                    return met;
+                refusal = met.error();
+                return Error(Errc::timed_out, "", nullptr);
+            });
+        if (!has_them && refusal) throw Error(*refusal);
+        return has_them;
+    }
+
+    void close() override {
+        handle.close();
+        newest_ = {};
+    }
+
+    /// The type that the subscriber was given, if any.
+    std::shared_ptr<Layout> expected;
+
+private:
+    struct Taken {
+        py::object sample = py::none();
+        std::uint64_t number = 0;  ///< Counts from 1, in the order of the turns.
+    };
+
+    Taken next(Timeout timeout) {
         // Copied during the turn, since the type is valid only until the next call.
         std::shared_ptr<const SampleType> type;
+        std::uint64_t number = 0;
         auto sample =
             take_from(handle, timeout, [&](UntypedSubscriber& in, const UntypedSample& taken) {
                 if (taken.publisher() != last_publisher_ &&
@@ -36,26 +80,26 @@ public:
                     last_type_ = std::make_shared<SampleType>(in.last_type());
                 last_publisher_ = taken.publisher();
                 type = last_type_;
+                number = ++count_;
             });
-        if (!sample) return py::none();
+        if (!sample) return {};
         std::shared_ptr<Layout> layout =
             type == laid_out_ ? layout_ : std::make_shared<Layout>(named(*type));
         laid_out_ = std::move(type);
         layout_ = layout;
-        return py::cast(Received(std::move(*sample), std::move(layout)));
+        return {py::cast(Received(std::move(*sample), std::move(layout))), number};
     }
 
-    /// The type that the subscriber was given, if any.
-    std::shared_ptr<Layout> expected;
-
-private:
     static bool is_same(const SampleType& a, const SampleType& b) {
-        const auto parts = [](const SampleType& type) {
-            return std::tie(type.payload.name, type.payload.size, type.payload.description,
-                            type.slice, type.header.size, type.header.description,
-                            type.encoding.name, type.encoding.schema_name, type.encoding.schema);
+        const auto of = [](const TypeInfo& one) {
+            return std::tie(one.name, one.size, one.alignment, one.version, one.description);
         };
-        return parts(a) == parts(b);
+        const auto rest = [](const SampleType& one) {
+            const Encoding& encoding = one.encoding;
+            return std::tie(one.slice, one.variable, encoding.name, encoding.schema_name,
+                            encoding.schema_encoding, encoding.schema);
+        };
+        return of(a.payload) == of(b.payload) && of(a.header) == of(b.header) && rest(a) == rest(b);
     }
 
     /// The fields go by the names that the subscriber has given, if it has.
@@ -66,12 +110,14 @@ private:
         return type;
     }
 
-    // The turn guards these two,
+    // The turn guards these three,
+    std::uint64_t count_ = 0;
     Id last_publisher_ = 0;
     std::shared_ptr<const SampleType> last_type_;
     // and the GIL these.
     std::shared_ptr<const SampleType> laid_out_;
     std::shared_ptr<Layout> layout_;
+    Taken newest_;
 };
 
 TopicWriter open_publisher(const Node& node, py::handle topic,
@@ -167,13 +213,8 @@ void bind_topics(py::module_& module) {
              [](TopicReader& self) {
                  return self.handle.use(std::mem_fn(&UntypedSubscriber::publisher_count));
              })
-        .def("wait_for_publishers", [](TopicReader& self, py::handle timeout, py::handle wanted) {
-            return wait_until(
-                self.handle, timeout,
-                [count = to_uint32(wanted, "count")](UntypedSubscriber& in, Timeout step) {
-                    return in.wait_for_publishers(step, count);
-                });
-        });
+        .def("newest", &TopicReader::newest)
+        .def("wait_for_publishers", &TopicReader::wait_for_publishers);
 }
 
 }  // namespace floe::python

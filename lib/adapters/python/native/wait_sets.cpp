@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include "endpoints.hpp"
 
 namespace floe::python {
@@ -18,10 +20,21 @@ py::list wait_for_any(Waiter& self, py::handle timeout) {
     return list;
 }
 
+/// Within the turn, since another thread may close the set.
+int copy_descriptor(Waiter& self) {
+    const int copy =
+        self.use([](WaitSet& set) { return fcntl(must(set.descriptor()), F_DUPFD_CLOEXEC, 3); });
+    if (copy < 0)
+        throw Error(Errc::limit_reached, "the process has no descriptors left; raise ulimit -n");
+    return copy;
+}
+
 }  // namespace
 
 void bind_wait_sets(py::module_& module) {
-    py::class_<Source>(module, "Source").def("close", &Source::close);
+    py::class_<Source>(module, "Source")
+        .def("check_open", &Source::check_open)
+        .def("close", &Source::close);
 
     py::class_<Waiter>(module, "WaitSet")
         .def(py::init([](const Node& node) {
@@ -33,6 +46,7 @@ void bind_wait_sets(py::module_& module) {
         .def("wait", &wait_for_any)
         .def("descriptor",
              [](Waiter& self) { return must(self.use(std::mem_fn(&WaitSet::descriptor))); })
+        .def("copy_of_descriptor", &copy_descriptor)
         .def("close", &Waiter::close);
 }
 

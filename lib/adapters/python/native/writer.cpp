@@ -17,7 +17,8 @@ using tools::concat;
 constexpr std::uint64_t large_array = 4096;
 
 py::object element_of(py::handle sequence, std::uint64_t index) {
-    return checked(PySequence_GetItem(sequence.ptr(), static_cast<Py_ssize_t>(index)));
+    return checked(or_hang(
+        [&] { return PySequence_GetItem(sequence.ptr(), static_cast<Py_ssize_t>(index)); }));
 }
 
 std::uint64_t count_in(const Form& form, const Shape& sequence, py::handle value) {
@@ -31,7 +32,7 @@ std::uint64_t room_in(const Form& form, const Shape& shape, py::handle value) {
     if (!form.facts(shape).has_parts) return 0;
     std::uint64_t room = 0;
     if (shape.kind == Kind::structure) {
-        const py::object fields = as_fields(value);
+        const py::object fields = as_fields(value, form.facts(shape).indices);
         for (std::size_t index = 0; fields && index < shape.fields.size(); ++index) {
             const auto given = py::reinterpret_borrow<py::object>(
                 PyDict_GetItem(fields.ptr(), form.facts(shape).names[index].ptr()));
@@ -80,9 +81,21 @@ void Writer::refuse(const Shape& shape, const std::string& given, const std::str
 }
 
 void Writer::write_all(py::handle value) {
-    if (form_.is_slice()) return write(value, form_.slice_of(bytes_.size() / form_.root().size), 0);
+    if (form_.is_slice())
+        return replace(value, form_.slice_of(bytes_.size() / form_.root().size), 0);
     start();
-    write(value, form_.root(), 0);
+    replace(value, form_.root(), 0);
+}
+
+void Writer::replace(py::handle value, const Shape& shape, std::uint64_t at) {
+    try {
+        write(value, shape, at);
+    } catch (const FieldError&) {
+        // It may be half written, and hold bytes of the chunk's last message.
+        if (shape.kind == Kind::structure || (shape.is_sequence() && !form_.is_text(shape)))
+            clear(shape, at, Clearing::all);
+        throw;
+    }
 }
 
 void Writer::start() {
@@ -171,11 +184,9 @@ void Writer::write_integer(py::handle value, const Shape& shown, const Shape& nu
 }
 
 void Writer::write_floating(py::handle value, const Shape& shape, std::uint64_t at) {
-    const double number = PyFloat_AsDouble(value.ptr());
-    if (PyErr_Occurred() != nullptr) {
-        forgive_conversion();
-        refuse(shape, brief(value), "a real number");
-    }
+    const auto given = as_float(value);
+    if (!given) refuse(shape, brief(value), "a real number that it can hold");
+    const double number = *given;
     if (shape.size == sizeof(double)) return store(at, number);
     constexpr double rounds_to_infinity = 0x1.ffffffp127;
     if (std::isfinite(number) && std::abs(number) >= rounds_to_infinity)
@@ -197,16 +208,18 @@ void Writer::write_enum(py::handle value, const Shape& shape, std::uint64_t at) 
 }
 
 void Writer::write_opaque(py::handle value, const Shape& shape, std::uint64_t at) {
-    const Buffer buffer(value);
-    if (!buffer || buffer.bytes().size() != shape.size)
-        refuse(shape, brief(value), tools::counted(shape.size, "byte"));
-    std::memmove(bytes_.data() + at, buffer.bytes().data(), buffer.bytes().size());
+    const py::object bytes = as_bytes(value);
+    if (!bytes || py::len(bytes) != shape.size)
+        refuse(shape, brief(value),
+               tools::counted(shape.size, "byte") + ", such as from tobytes()");
+    std::memcpy(bytes_.data() + at, PyBytes_AS_STRING(bytes.ptr()), py::len(bytes));
 }
 
 void Writer::write_fields(py::handle value, const Shape& shape, std::uint64_t at) {
-    const py::object fields = as_fields(value);
-    if (!fields) refuse(shape, brief(value), "a dict of its fields");
     const Facts& facts = form_.facts(shape);
+    if (facts.is_optional && value.is_none()) return clear(shape, at, Clearing::all);
+    const py::object fields = as_fields(value, facts.indices);
+    if (!fields) refuse(shape, brief(value), "a dict of its fields, or a tuple of them all");
     std::size_t found = 0;
     std::uint64_t end = 0;
     Step step{step_, nullptr, 0};
@@ -227,6 +240,8 @@ void Writer::write_fields(py::handle value, const Shape& shape, std::uint64_t at
     }
     step_ = step.outer;
     zero(at + end, at + shape.size);
+    if (facts.is_optional && found == 1 && fields.contains(facts.names[0]))
+        store(at + shape.fields[1].offset, true);
     if (found == py::len(fields)) return;
     for (const py::handle key : fields) {
         if (facts.indices.contains(key)) continue;
@@ -305,6 +320,12 @@ void Writer::write_text(py::handle value, const Shape& shape, std::uint64_t at) 
     const py::object encoded = as_encoded(value);
     if (!encoded) refuse(shape, brief(value), "a str or bytes");
     const std::string_view text(PyBytes_AS_STRING(encoded.ptr()), py::len(encoded));
+    const bool is_array = shape.kind == Kind::array && !(form_.is_slice() && step_ == nullptr);
+    const bool is_meant_as_text = PyUnicode_Check(value.ptr()) || PyBytes_Check(value.ptr());
+    if (is_array && is_meant_as_text &&
+        text.find_first_not_of('\0', text.find('\0')) != std::string_view::npos)
+        refuse(shape, brief(value),
+               "text with no NUL in it, at which readers stop, or a bytearray to set every byte");
     const std::uint64_t start = set_length(shape, at, text.size());
     text.copy(reinterpret_cast<char*>(bytes_.data() + start), text.size());
     if (shape.kind == Kind::array) zero(start + text.size(), at + shape.size);
@@ -316,7 +337,7 @@ bool Writer::copy_array(py::handle array, const Shape& element, std::uint64_t at
                         std::uint64_t count) {
     const Facts& facts = form_.numpy_facts(element);
     const bool is_array =
-        py::type::handle_of(array).is(numpy->ndarray) && facts.leaf.equal(array.attr("dtype"));
+        py::type::handle_of(array).is(helpers->ndarray) && facts.leaf.equal(array.attr("dtype"));
     const bool is_bytes =
         PyBytes_Check(array.ptr()) && element.kind == Kind::unsigned_integer && element.size == 1;
     if (!is_array && !is_bytes) return false;
@@ -335,6 +356,15 @@ void Writer::write_elements(py::handle value, const Shape& shape, std::uint64_t 
     if (!count) refuse(shape, brief(value), "a list or an array");
     const Shape& element = form_.shape(shape.element);
     const Facts& facts = form_.facts(element);
+    // Bytes are no list of wider numbers, nor the reverse.
+    const bool is_bytes = PyBytes_Check(value.ptr()) || PyByteArray_Check(value.ptr());
+    if (is_bytes && element.size != 1)
+        refuse(shape, "bytes", "an array, such as from numpy.frombuffer");
+    if (!is_bytes && form_.is_raw_bytes() && PyObject_CheckBuffer(value.ptr()) != 0 &&
+        py::memoryview(py::reinterpret_borrow<py::object>(value))
+                .attr("itemsize")
+                .cast<std::size_t>() != 1)
+        refuse(shape, brief(value), "its bytes, as from tobytes()");
     // The parts of a new element must be empty before it is written.
     const std::uint64_t start = facts.has_parts && shape.kind != Kind::array
                                     ? grow(shape, at, *count)
@@ -342,7 +372,7 @@ void Writer::write_elements(py::handle value, const Shape& shape, std::uint64_t 
     if (facts.is_plain && !PyList_Check(value.ptr()) && !PyTuple_Check(value.ptr())) {
         if (copy_array(value, element, start, *count)) return;
         const py::object converted =
-            call_python(numpy->as_array, value, form_.numpy_facts(element).leaf);
+            call_python(helpers->as_array, value, form_.numpy_facts(element).leaf);
         if (copy_array(converted, element, start, *count)) return;
     }
     Step step{step_, nullptr, 0};

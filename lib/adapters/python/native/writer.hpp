@@ -21,7 +21,8 @@ public:
 
     /// The whole message. Its padding, and the fields that the value leaves out, become zero.
     void write_all(py::handle value);
-    void write(py::handle value, const Shape& shape, std::uint64_t at);
+    /// One field of a loan. A struct or a list that is refused is left empty.
+    void replace(py::handle value, const Shape& shape, std::uint64_t at);
 
     /// Makes a new message zero and empty, but for large arrays, which keep whatever they hold.
     void start();
@@ -52,6 +53,7 @@ private:
     void clear(const Shape& shape, std::uint64_t at, Clearing what);
     void clear_elements(const Shape& element, std::uint64_t at, std::uint64_t count, Clearing what);
 
+    void write(py::handle value, const Shape& shape, std::uint64_t at);
     void write_integer(py::handle value, const Shape& shown, const Shape& number, std::uint64_t at);
     void write_floating(py::handle value, const Shape& shape, std::uint64_t at);
     void write_enum(py::handle value, const Shape& shape, std::uint64_t at);
