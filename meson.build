@@ -32,8 +32,21 @@ if imitates_qnx
   subdir('test/qnx/imitation')
 endif
 
-has_python = get_option('python') != 'off'
 is_wheel = get_option('python') == 'wheel'
+has_python = get_option('python') != 'off'
+if has_python
+  python = import('python').find_installation()
+  pybind11 = run_command(
+    python, '-c', 'import pybind11; assert pybind11.version_info >= (2, 10); print(pybind11.get_include(), end="")',
+    check: false,
+  )
+  has_python = pybind11.returncode() == 0
+  if not has_python
+    lack = 'The Python package needs pybind11 2.10 or later in ' + python.full_path()
+    assert(get_option('python') == 'auto', lack + '. Install that, or set -Dpython=off.')
+    message(lack + ', so it is not built or tested.')
+  endif
+endif
 
 if not is_wheel
   install_subdir('include/floe', install_dir: get_option('includedir'))

@@ -115,7 +115,8 @@ class Types(EmbeddingTest):
         macros = [f"-D{letter}=1" for letter in string.ascii_uppercase if letter not in "NTU"]
         header = SOURCE / "include/floe/floe.hpp"
         command = "g++", "-std=c++20", "-fsyntax-only", f"-I{SOURCE}/include", "-xc++", "-"
-        self.build(*command, *macros, input=f'#include "{header}"')
+        both = f'#include "{header}"\n#include <floe/floe.h>'
+        self.build(*command, *macros, *WARNINGS, input=both)
 
     def declare(self, topic, language):
         command = setting("SHM_INSPECT"), "type", topic, "--as", language

@@ -74,7 +74,7 @@ class Dev(ProgramTest):
             self.dev("test", "--suite", "programs")[1],
             [
                 "ninja -C build build.ninja",
-                "meson configure build -Dtests=true -Drecording=enabled -Dpython=on",
+                "meson configure build -Dtests=true -Drecording=enabled -Dpython=auto",
                 "ninja -C build",
                 "meson test -C build --print-errorlogs --suite programs",
             ],

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "bytes.hpp"
 #include "cdr/ros2msg.hpp"
 #include "stored_type.hpp"
 #include "text.hpp"

@@ -122,7 +122,7 @@ struct Arity<0> {
 #define FLOE_BRACES(id) \
     , {}
 #define FLOE_NAME(id) , f##id
-#define FLOE_TYPE(id) , decltype(f##id)
+#define FLOE_BOUND_TYPE(id) , decltype(f##id)
 
 // A bit-field has no address. Before version 16, Clang cannot ask that with `requires`, and needs
 // the copy of a bit-field to end in a statement of its own.
@@ -165,7 +165,7 @@ struct Arity<0> {
         __attribute__((no_sanitize("undefined"))) static auto look(const T& object,      \
                                                                    Observer& observer) { \
             const auto& [f FLOE_ITEMS(FLOE_NAME, eights, ones)] = object;                \
-            return Fields<decltype(f) FLOE_ITEMS(FLOE_TYPE, eights, ones)>::show(        \
+            return Fields<decltype(f) FLOE_ITEMS(FLOE_BOUND_TYPE, eights, ones)>::show(  \
                 observer, f FLOE_ITEMS(FLOE_NAME, eights, ones));                        \
         }                                                                                \
         FLOE_POINT(eights, ones)                                                         \

@@ -1,7 +1,6 @@
 #include "api/c/handles.hpp"
 
 #include <iterator>
-#include <utility>
 
 namespace floe::detail::c {
 namespace {
@@ -51,10 +50,7 @@ Slot* Slot::claim() noexcept {
         }
         Slot& slot = at(static_cast<u32>(stack) - 1);
         const u64 rest = with_top(stack + one_pop, slot.next_free_.load(std::memory_order_relaxed));
-        if (free_slots.compare_exchange_weak(stack, rest, std::memory_order_acquire)) {
-            slot.users_.store(1, std::memory_order_relaxed);
-            return &slot;
-        }
+        if (free_slots.compare_exchange_weak(stack, rest, std::memory_order_acquire)) return &slot;
     }
 }
 
@@ -70,17 +66,16 @@ void Slot::recycle() noexcept {
 Slot* Slot::lend_another() noexcept {
     Slot* slot = claim();
     if (slot != nullptr && spare_ == nullptr) {
-        slot->users_.store(2, std::memory_order_relaxed);
+        slot->is_spare_ = true;
         spare_ = slot;
     }
     return slot;
 }
 
 void Slot::close() noexcept {
-    vacate();
+    handle_.store(0, std::memory_order_relaxed);
     type_->destroy(content_);
-    if (Slot* spare = std::exchange(spare_, nullptr)) spare->let_go();
-    let_go();
+    recycle();
 }
 
 floe_status wrong_handle(const char* function, const char* argument, const void* handle) noexcept {

@@ -59,18 +59,13 @@ public:
     }
 
     /// A vacant slot for a sample or loan of the endpoint in this one, or null like `claim`. It is
-    /// the same each time while only one is out, so that threads share nothing on the data path.
+    /// this slot's spare while only one is out, so that threads share nothing on the data path.
     Slot* lend() noexcept {
-        // Pairs with `let_go`.
-        if (spare_ == nullptr || spare_->users_.load(std::memory_order_acquire) != 1)
-            return lend_another();
-        spare_->users_.store(2, std::memory_order_relaxed);
-        return spare_;
-    }
-    /// Undoes `lend`, on the thread that uses the endpoint.
-    void take_back(Slot& lent) noexcept {
-        if (&lent == spare_) return lent.users_.store(1, std::memory_order_relaxed);
-        lent.let_go();
+        Slot* spare = spare_;
+        // Pairs with `vacate`.
+        const bool is_vacant =
+            spare != nullptr && spare->handle_.load(std::memory_order_acquire) == 0;
+        return is_vacant ? spare : lend_another();
     }
 
     template <class T>
@@ -90,35 +85,36 @@ public:
     void* occupy(const ContentType& type) noexcept {
         type_ = &type;
         constexpr std::uintptr_t step = std::uintptr_t{1} << index_bits;
-        last_handle_ += step;
-        if (last_handle_ < step) last_handle_ += step;
-        handle_.store(last_handle_, std::memory_order_release);  // Pairs with `find`.
-        return reinterpret_cast<void*>(last_handle_);
+        std::uintptr_t handle = last_handle_ + step;
+        if (handle < step) handle += step;
+        last_handle_ = handle;
+        handle_.store(handle, std::memory_order_release);  // Pairs with `find`.
+        return reinterpret_cast<void*>(handle);
     }
-    /// Ends the handle of a content that needs no destructor. `let_go` or `take_back` must follow.
-    void vacate() noexcept { handle_.store(0, std::memory_order_relaxed); }
-    /// Ends the handle, and destroys the content.
+    /// Gives the slot up, with no destructor for its content.
+    void vacate() noexcept {
+        const bool is_spare = is_spare_;
+        handle_.store(0, std::memory_order_release);  // Pairs with `lend`.
+        if (!is_spare) recycle();
+    }
+    /// Ends the handle, destroys the content and gives the slot up. Not for a message.
     void close() noexcept;
-
-    void let_go() noexcept {
-        // Orders each user's accesses before the next one's.
-        if (users_.fetch_sub(1, std::memory_order_acq_rel) == 1) recycle();
-    }
 
 private:
     static std::atomic<Slot*> pages[(1U << index_bits) / page_size];
 
     static Slot& at(u32 index) noexcept;
     static bool grow() noexcept;
-    Slot* lend_another() noexcept;
+    [[gnu::cold]] Slot* lend_another() noexcept;
     void recycle() noexcept;
 
     std::atomic<std::uintptr_t> handle_{0};  ///< 0 while it is vacant.
     const ContentType* type_ = nullptr;
     std::uintptr_t last_handle_ = 0;  ///< At first its index.
+    /// A spare stays with its slot for good, and serves each endpoint that comes to lie there. So
+    /// an endpoint may close while another thread releases its sample, and neither need know.
     Slot* spare_ = nullptr;
-    /// Who keeps it off the list of free slots: its content, and the slot whose spare it is.
-    std::atomic<u32> users_{0};
+    bool is_spare_ = false;
     std::atomic<u32> next_free_{0};  ///< 1 + an index, or 0.
     alignas(std::max_align_t) std::byte content_[144];
 };
@@ -169,7 +165,7 @@ floe_status open_handle(Handle** out, Make make) noexcept {
     if (slot == nullptr) return no_slot();
     Result<T> made = guarded(make);
     if (!made) {
-        slot->let_go();
+        slot->vacate();
         return fail(made.error());
     }
     ::new (slot->room_for<T>()) T(std::move(*made));

@@ -4,17 +4,6 @@ using namespace floe::detail::c;
 
 namespace {
 
-template <class Held, class Message>
-floe_status end_message(const char* function, const char* argument, Message* message) noexcept {
-    if (message == nullptr) return is_null(function, argument);
-    if (message->handle == nullptr) return FLOE_OK;
-    Slot* slot = slot_of<Held>(message->handle);
-    if (slot == nullptr) return wrong_handle(function, argument, message->handle);
-    *message = {};
-    slot->close();
-    return FLOE_OK;
-}
-
 floe_status check_element(const char* function, std::size_t size, std::size_t alignment) noexcept {
     const bool is_power_of_two = alignment != 0 && (alignment & (alignment - 1)) == 0;
     if (size != 0 && is_power_of_two && size % alignment == 0) return FLOE_OK;
@@ -30,11 +19,25 @@ void set_pointer(void* pointer, const void* value) noexcept {
 }  // namespace
 
 floe_status floe_release(floe_sample* sample) {
-    return end_message<HeldSample>(__func__, "sample", sample);
+    FLOE_NEED(sample);
+    if (sample->handle == nullptr) return FLOE_OK;
+    FLOE_LOOK_UP(const HeldSample, held, sample->handle);
+    floe::detail::SubscriberCore* core = held->raw.core;
+    const uint32_t pin = held->raw.pin;
+    *sample = {};
+    held_slot->vacate();
+    if (core != nullptr) give_back(*core, pin);
+    return FLOE_OK;
 }
 
 floe_status floe_discard(floe_loan* loan) {
-    return end_message<HeldLoan>(__func__, "loan", loan);
+    FLOE_NEED(loan);
+    if (loan->handle == nullptr) return FLOE_OK;
+    FLOE_LOOK_UP(const HeldLoan, held, loan->handle);
+    *loan = {};
+    give_back(held->raw);
+    held_slot->vacate();
+    return FLOE_OK;
 }
 
 floe_status floe_sample_get_info(const floe_sample* sample, floe_sample_info* out) {

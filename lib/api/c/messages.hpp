@@ -10,17 +10,11 @@
 namespace floe::detail::c {
 
 struct HeldSample {
-    ~HeldSample() {
-        if (raw.core != nullptr) give_back(*raw.core, raw.pin);
-    }
-
     RawSample raw;      ///< With no core it is only a view of what a `Latest` holds.
     const void* taker;  ///< The endpoint's handle.
 };
 
 struct HeldLoan {
-    ~HeldLoan() { give_back(raw); }
-
     RawLoan raw;
     const void* lender;  ///< The endpoint's handle.
     std::size_t limit;   ///< For a message with parts, the most bytes. Otherwise 0.
@@ -48,7 +42,7 @@ floe_status hand_out_sample(Slot& endpoint, const void* handle, HeaderOf header,
     if (slot == nullptr) return no_slot();
     auto& held = *::new (slot->room_for<HeldSample>()) HeldSample;
     if (const Failure failure = fetch(held.raw)) {
-        endpoint.take_back(*slot);
+        slot->vacate();
         return fail(*failure);
     }
     held.taker = handle;
@@ -73,7 +67,7 @@ floe_status hand_out_loan(Slot& endpoint, const void* handle, const LoanForm& fo
     if (slot == nullptr) return no_slot();
     auto& held = *::new (slot->room_for<HeldLoan>()) HeldLoan;
     if (const Failure failure = fetch(held.raw)) {
-        endpoint.take_back(*slot);
+        slot->vacate();
         return fail(*failure);
     }
     held.lender = handle;
@@ -94,7 +88,7 @@ floe_status hand_out_loan(Slot& endpoint, const void* handle, const LoanForm& fo
 /// Calls `send(raw)`, which returns a status, if the loan is this endpoint's. Its handle ends if
 /// that succeeds.
 template <class Send>
-floe_status hand_over(const char* function, Slot& endpoint, const void* handle, floe_loan& loan,
+floe_status hand_over(const char* function, const void* handle, floe_loan& loan,
                       Send send) noexcept {
     Slot* slot = slot_of<HeldLoan>(loan.handle);
     if (slot == nullptr) return wrong_handle(function, "loan", loan.handle);
@@ -103,7 +97,6 @@ floe_status hand_over(const char* function, Slot& endpoint, const void* handle, 
         return refuse(function, "loan", "is another endpoint's; give it to the one that lent it");
     if (const floe_status status = send(held.raw)) return status;
     slot->vacate();
-    endpoint.take_back(*slot);
     loan = {};
     return FLOE_OK;
 }

@@ -119,7 +119,7 @@ floe_status floe_respond(floe_server* server, floe_loan* loan, floe_then then) {
     FLOE_LOOK_UP(OpenServer, open, server);
     FLOE_NEED(loan);
     if (const floe_status status = check_then(__func__, then)) return status;
-    return hand_over(__func__, *open_slot, server, *loan, [&](auto& raw) {
+    return hand_over(__func__, server, *loan, [&](auto& raw) {
         return status_of(floe::detail::respond(floe::detail::Access::core(open->server), raw,
                                                then == FLOE_THEN_FINISHED));
     });
@@ -198,7 +198,7 @@ floe_status floe_send(floe_client* client, floe_loan* loan, floe_pending** out) 
     FLOE_EMPTY_OUT(out);
     FLOE_LOOK_UP(OpenClient, open, client);
     FLOE_NEED(loan);
-    return hand_over(__func__, *open_slot, client, *loan, [&](auto& raw) {
+    return hand_over(__func__, client, *loan, [&](auto& raw) {
         return open_handle<OpenPending>(out, [&]() -> floe::Result<OpenPending> {
             auto sent = floe::detail::send(floe::detail::Access::core(open->client), raw);
             FLOE_TRY(sent);

@@ -25,7 +25,7 @@ struct OpenLatest {
 
     Waitable& source() const noexcept { return Access::source(latest); }
     void end_view() noexcept {
-        if (Slot* slot = Slot::find(std::exchange(view, nullptr))) slot->close();
+        if (Slot* slot = Slot::find(std::exchange(view, nullptr))) slot->vacate();
     }
 
     UntypedLatest latest;
@@ -76,7 +76,7 @@ floe_status floe_publisher_loan(floe_publisher* publisher, size_t size, floe_loa
 floe_status floe_publish(floe_publisher* publisher, floe_loan* loan) {
     FLOE_LOOK_UP(OpenPublisher, open, publisher);
     FLOE_NEED(loan);
-    return hand_over(__func__, *open_slot, publisher, *loan, [&](auto& raw) {
+    return hand_over(__func__, publisher, *loan, [&](auto& raw) {
         return status_of(floe::detail::publish(floe::detail::Access::core(open->publisher), raw));
     });
 }

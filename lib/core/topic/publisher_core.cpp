@@ -32,7 +32,8 @@ u64 PublisherCore::stamp() noexcept {
 [[gnu::always_inline]] inline Failure PublisherCore::publish(const RawLoan& loan) noexcept {
     if (fork_guard_.inherited()) return &inherited_handle();
     if (loan.core != this) return foreign_loan();
-    if (untyped_) {
+    // The size of the last loan has been checked.
+    if (untyped_ && loan.size != bytes_) {
         if (const Failure failure = check_size(loan.size)) return failure;
     }
     if (const Failure failure = has_room() ? nullptr : make_room()) return failure;

@@ -1,9 +1,6 @@
 # The Python package. With this directory's parent in the build on PYTHONPATH, `import floe` works
 # without an installation.
 
-python = import('python').find_installation(modules: ['pybind11'])
-pybind11_headers = run_command(python, '-c', 'import pybind11; print(pybind11.get_include(), end="")', check: true).stdout()
-
 python_sources = []
 foreach name : [
   'discovery',
@@ -29,7 +26,7 @@ endforeach
 
 python_module = python.extension_module(
   '_native', python_sources,
-  cpp_args: '-isystem' + pybind11_headers,
+  cpp_args: '-isystem' + pybind11.stdout(),
   # So that nothing in it can be confused with another floe in the process.
   link_args: '-Wl,--exclude-libs,ALL',
   dependencies: [python.dependency(include_type: 'system'), recording_dep],

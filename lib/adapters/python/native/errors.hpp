@@ -7,6 +7,7 @@
 
 #include <pybind11/pybind11.h>
 
+#include <floe/log.hpp>
 #include <floe/result.hpp>
 
 namespace floe::python {
