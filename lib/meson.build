@@ -232,6 +232,7 @@ endif
 import('pkgconfig').generate(
   floe_lib,
   description: 'Zero-copy shared-memory transport with no broker',
+  libraries: has_shared ? [] : cxx_runtime,
   libraries_private: [system_libraries, cxx_runtime],
 )
 

@@ -18,7 +18,7 @@ FULLY_STATIC = "-static", "-Wl,--fatal-warnings"
 
 @needs_programs("git", "meson")
 @unittest.skipUnless((SOURCE / ".git").exists(), "needs a git checkout")
-class Rebuilds(EmbeddingTest):
+class Rebuilt(EmbeddingTest):
     def clone(self):
         self.build("git", "clone", "--quiet", SOURCE, self.root / "floe")
         return self.root / "floe"
@@ -66,6 +66,8 @@ class Rebuilds(EmbeddingTest):
         self.assertEqual((done.returncode, done.stdout), (0, "received 42\n"), done.stderr)
         self.assertEqual(list((root / "dev/shm").iterdir()), [])
 
+
+class Rebuilds(Rebuilt):
     def test_a_git_subproject_gives_a_static_program_that_needs_only_dev_shm(self):
         build = self.build_app(
             f"[wrap-git]\nurl = file://{self.clone()}\nrevision = head\n",
@@ -151,6 +153,8 @@ class Rebuilds(EmbeddingTest):
             self.build("meson", "setup", "--reconfigure", build, self.root / "floe", f"-Dunity_size={size}")
             self.build("ninja", "-C", build, "-n")
 
+
+class Packages(Rebuilt):
     @needs_programs("dh", "dpkg-buildpackage", "cmake", "pkg-config")
     def test_the_debian_packages_hold_all_that_meson_installs(self):
         source = self.clone()

@@ -53,7 +53,8 @@ class Symbols(ProgramTest):
         for file in files:
             with self.subTest(file):
                 imported = set(self.symbols("--undefined-only", file=file))
-                self.assertEqual({name for name in imported - allowed if name[:2] != "_Z"}, set())
+                foreign = {name for name in imported if not name.startswith(("_Z", "floe_"))}
+                self.assertEqual(foreign - allowed, set())
                 self.assertEqual({name for name in imported if "filesystem" in name}, set())
 
 

@@ -61,6 +61,13 @@ class PkgConfig(Installed):
         self.assertIn("frame 10: bar at x = 1000", self.finish(subscriber).stdout)
         self.assertEqual(objects_of(self.domain), [])
 
+    def test_a_c_program_builds_and_runs(self):
+        self.env.update(PKG_CONFIG_PATH=str(self.lib / "pkgconfig"), PKG_CONFIG_SYSROOT_DIR=str(self.root))
+        flags = shlex.split(self.run_program("pkg-config", "--cflags", "--libs", "floe").stdout)
+        source, program = SOURCE / "test/embedding/c_app/single.c", self.root / "single"
+        self.run_program("cc", "-std=c99", source, "-o", program, *flags, f"-Wl,-rpath,{self.lib}")
+        self.assertEqual(self.run_program(program).stdout, "received 42\n")
+
 
 if __name__ == "__main__":
     main()

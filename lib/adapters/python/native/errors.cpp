@@ -36,10 +36,9 @@ void bind_errors(py::module_& module) {
     static const py::handle error_type = py::object(sibling("_errors").attr("Error")).release();
     static const py::handle field_error_type =
         py::object(sibling("_errors").attr("FieldError")).release();
-    // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets the signature.
     py::register_local_exception_translator([](std::exception_ptr thrown) {
         try {
-            std::rethrow_exception(thrown);
+            std::rethrow_exception(std::move(thrown));
         } catch (const Error& error) {
             // That ends a daemon thread with no traceback.
             if (error.code() == Errc::shut_down && exiting_thread &&
