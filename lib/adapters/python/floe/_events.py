@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import _native
-from ._handles import AsyncStream, Handle
+from ._handles import AsyncStream, Owned
 
 if TYPE_CHECKING:
     from ._participant import Participant
@@ -18,7 +18,7 @@ class Event(NamedTuple):
     origin: int
 
 
-class Notifier(Handle):
+class Notifier(Owned):
     """Sends events under one name."""
 
     def __init__(self, node: Participant, name: str) -> None:

@@ -28,11 +28,8 @@ class Closable(Protocol):
 class Handle:
     """Any thread may use or close it. It also closes when it is dropped, or its `with` ends."""
 
-    def __init__(self, node: Participant | None, native: Closable) -> None:
+    def __init__(self, native: Closable) -> None:
         self._closable = native
-        self._owner = node  # So that it is there to close this at exit.
-        if node is not None:
-            node._handles.add(self)
 
     def close(self) -> None:
         """Closes it, and ends its waits with `shut_down`. Samples and views stay valid."""
@@ -45,11 +42,19 @@ class Handle:
         self.close()
 
 
-class Source(Handle):
+class Owned(Handle):
+    """What a participant has made. It keeps that alive, which closes it at exit."""
+
+    def __init__(self, node: Participant, native: Closable) -> None:
+        super().__init__(native)
+        self._node = node
+        node._handles.add(self)
+
+
+class Source(Owned):
     """What a `WaitSet` can hold."""
 
     def __init__(self, node: Participant, native: _native.Source) -> None:
-        self._node = node
         self._source = native
         self._holder: weakref.ref[WaitSet] | None = None
         super().__init__(node, native)
@@ -146,7 +151,7 @@ class AsyncStream(Stream[Item]):
             raise
 
 
-class WaitSet(Handle):
+class WaitSet(Owned):
     """Lets one thread sleep on many sources. Make one with `Participant.wait_set`."""
 
     def __init__(self, node: Participant) -> None:

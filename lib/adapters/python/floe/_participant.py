@@ -37,7 +37,7 @@ class Participant(Handle):
         self.name = name
         self.domain = native.domain()
         self.id = native.id()
-        super().__init__(None, native)
+        super().__init__(native)
         close_at_exit(self)
 
     @classmethod

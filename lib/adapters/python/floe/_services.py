@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from . import _native
 from ._errors import Errc, Error
-from ._handles import AsyncStream, Handle, Stream
+from ._handles import AsyncStream, Owned, Stream
 from ._native import Loan, Sample
 from ._types import Type
 
@@ -68,13 +68,12 @@ class Pending(Stream[Sample]):
         return self._native.take(timeout)
 
 
-class Client(Handle):
+class Client(Owned):
     """Sends requests to whichever server its `service` has at the time."""
 
     def __init__(
         self, node: Participant, native: _native.Client, service: str, types: tuple[Type, Type]
     ) -> None:
-        self._node = node
         self._native = native
         self._calls: set[_native.Pending] = set()  # Those that are running.
         self.service = service

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import _native
-from ._handles import AsyncStream, Handle, Source
+from ._handles import AsyncStream, Owned, Source
 from ._native import Loan, Sample
 from ._types import Type
 
@@ -30,7 +30,7 @@ def lossless(depth: int) -> Delivery:
     return Delivery(True, depth)
 
 
-class Publisher(Handle):
+class Publisher(Owned):
     """Sends samples of its `type` on its `topic`."""
 
     def __init__(self, node: Participant, native: _native.Publisher, topic: str, type: Type):

@@ -6,14 +6,7 @@
 namespace floe::python {
 
 std::uint32_t to_uint32(py::handle given, const char* name) {
-    if (const py::object whole = as_integer(given)) {
-        const std::uint64_t number = PyLong_AsUnsignedLongLong(whole.ptr());
-        if (number <= UINT32_MAX) return static_cast<std::uint32_t>(number);
-        if (PyErr_Occurred() != nullptr) forgive_conversion();
-    }
-    throw Error(
-        Errc::invalid_argument,
-        tools::concat(name, " is ", brief(given), "; give a whole number from 0 to ", UINT32_MAX));
+    return static_cast<std::uint32_t>(to_count(given, name, UINT32_MAX));
 }
 
 std::uint32_t Options::count(const char* name) const {

@@ -1,5 +1,6 @@
 #include "inputs.hpp"
 
+#include "text.hpp"
 #include "threads.hpp"
 
 namespace floe::python {
@@ -55,6 +56,23 @@ std::optional<double> as_float(py::handle value) {
     if (PyFloat_Check(value.ptr())) return PyFloat_AS_DOUBLE(value.ptr());
     const py::object number = ask(helpers->as_float, value);
     return number ? std::optional(PyFloat_AS_DOUBLE(number.ptr())) : std::nullopt;
+}
+
+py::object detached(py::handle value) {
+    return call_python(helpers->detached, value);
+}
+
+std::uint64_t to_count(py::handle given, const char* what, std::uint64_t most) {
+    if (const py::object whole = as_integer(given)) {
+        const std::uint64_t count = PyLong_AsUnsignedLongLong(whole.ptr());
+        if (PyErr_Occurred() != nullptr) {
+            forgive_conversion();
+        } else if (count <= most) {
+            return count;
+        }
+    }
+    throw Error(Errc::invalid_argument, tools::concat(what, " is ", brief(given),
+                                                      "; give a whole number from 0 to ", most));
 }
 
 std::string brief(py::handle value) {

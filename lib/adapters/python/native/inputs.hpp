@@ -62,6 +62,12 @@ std::optional<std::uint64_t> length_of(py::handle value);
 py::object as_integer(py::handle value);
 std::optional<double> as_float(py::handle value);
 
+/// The value with copies in place of whatever is in a loan, which writing it could change.
+py::object detached(py::handle value);
+/// A whole number from 0 to `most`. Throws `floe::Error` for anything else, in which `what` names
+/// it.
+std::uint64_t to_count(py::handle given, const char* what, std::uint64_t most = UINT64_MAX);
+
 /// For a message, so that it stays short.
 std::string brief(py::handle value);
 /// Clears the exception of a conversion that has failed. Any other, such as Ctrl-C's, is thrown.

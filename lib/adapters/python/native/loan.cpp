@@ -10,16 +10,6 @@
 namespace floe::python {
 namespace {
 
-std::uint64_t to_count(py::handle given, const char* what) {
-    if (const py::object whole = as_integer(given)) {
-        const std::uint64_t count = PyLong_AsUnsignedLongLong(whole.ptr());
-        if (PyErr_Occurred() == nullptr) return count;
-        forgive_conversion();
-    }
-    throw Error(Errc::invalid_argument,
-                tools::concat(what, " is ", brief(given), "; give a whole number, from 0"));
-}
-
 /// A place in a loan. It has no share in the memory, and so does not count as a view. It is kept as
 /// the way there, since a vector's elements may move.
 struct Place {
@@ -64,13 +54,8 @@ struct Place {
 
     Place field(py::handle name) const {
         PyObject* index = PyDict_GetItem(form().facts(*structure).indices.ptr(), name.ptr());
-        const std::string spelled =
-            PyUnicode_Check(name.ptr()) ? from_text(name, "a key") : brief(name);
-        std::string its_path = tools::path_to(path, spelled);
-        if (index == nullptr)
-            throw FieldError{Errc::invalid_argument, its_path,
-                             tools::no_such_field(path, *structure, spelled)};
-        return inner(PyLong_AsSize_t(index), std::move(its_path));
+        if (index == nullptr) throw unknown_field(path, *structure, name);
+        return inner(PyLong_AsSize_t(index), tools::path_to(path, from_text(name, "a key")));
     }
 
     std::shared_ptr<Draft> draft;
@@ -108,11 +93,6 @@ py::object show(const Place& place, Reader& reader, const tools::Value& value) {
 py::object show(const Place& place) {
     return place.visit(
         [&](Reader& reader, const tools::Value& value) { return show(place, reader, value); });
-}
-
-/// The value with copies in place of whatever is in a loan, which writing it could change.
-py::object detached(py::handle value) {
-    return call_python(helpers->detached, value);
 }
 
 void set_field(const Place& owner, py::handle name, py::handle given) {

@@ -49,7 +49,7 @@ public:
         if (draft.lender != id_)
             throw Error(Errc::invalid_argument,
                         "the loan is another endpoint's; give it to the one that lent it");
-        if (!header.is_none()) draft.write_header(call_python(helpers->detached, header));
+        if (!header.is_none()) draft.write_header(detached(header));
         const Leave leave(draft);
         // A send that has failed has shrunk the loan for good.
         const bool has_grown = draft.used > std::get<Handle>(leave.memory->owner).size();

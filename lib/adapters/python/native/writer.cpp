@@ -62,6 +62,12 @@ std::size_t size_for(const Form& form, py::handle value) {
     return size;
 }
 
+FieldError unknown_field(const std::string& owner, const Shape& structure, py::handle key) {
+    const std::string name = PyUnicode_Check(key.ptr()) ? from_text(key, "a key") : brief(key);
+    return {Errc::invalid_argument, tools::path_to(owner, name),
+            tools::no_such_field(owner, structure, name)};
+}
+
 std::string Writer::spell_path(const Step* step) const {
     if (step == nullptr) return path_;
     const std::string outer = spell_path(step->outer);
@@ -244,11 +250,7 @@ void Writer::write_fields(py::handle value, const Shape& shape, std::uint64_t at
         store(at + shape.fields[1].offset, true);
     if (found == py::len(fields)) return;
     for (const py::handle key : fields) {
-        if (facts.indices.contains(key)) continue;
-        const std::string owner = spell_path(step_);
-        const std::string name = PyUnicode_Check(key.ptr()) ? from_text(key, "a key") : brief(key);
-        throw FieldError{Errc::invalid_argument, tools::path_to(owner, name),
-                         tools::no_such_field(owner, shape, name)};
+        if (!facts.indices.contains(key)) throw unknown_field(spell_path(step_), shape, key);
     }
 }
 

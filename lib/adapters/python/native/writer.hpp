@@ -12,6 +12,9 @@ namespace floe::python {
 /// The bytes of a payload with this value, or for one with parts a few more.
 std::size_t size_for(const Form& form, py::handle value);
 
+/// For a key that names no field of the struct, whose own path is `owner`.
+FieldError unknown_field(const std::string& owner, const Shape& structure, py::handle key);
+
 class Writer {
 public:
     /// `used` is where the message ends, and grows as parts are added. `path` names what is going
