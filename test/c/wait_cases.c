@@ -76,6 +76,23 @@ static void a_descriptor_is_readable_until_a_take_fails(void) {
     CHECK(!is_readable(descriptor, 0));
 }
 
+static void a_wait_sets_descriptor_is_readable_until_a_wait_fails(void) {
+    floe_wait_set* set = NULL;
+    floe_trigger* trigger = NULL;
+    floe_ready ready;
+    int descriptor = -1;
+    OK(floe_wait_set_open(self, &set));
+    OK(floe_trigger_open(&trigger));
+    OK(floe_attach(kept(set), kept(trigger), 1, FLOE_WHILE_READY));
+    OK(floe_wait_set_descriptor(set, &descriptor));
+    CHECK(!is_readable(descriptor, 0));
+    OK(floe_fire(trigger));
+    CHECK(is_readable(descriptor, 60000));
+    expect_ready(set, 1);
+    FAILS(floe_wait(set, 0, &ready), FLOE_TIMED_OUT, "");
+    CHECK(!is_readable(descriptor, 0));
+}
+
 static void stop(int number) {
     (void)number;
     floe_shutdown(self); /* NOLINT(bugprone-signal-handler): it is safe there. */
@@ -115,6 +132,7 @@ static void participants_are_found_and_seen_to_leave(void) {
 const Case wait_cases[] = {
     CASE(a_wait_set_reports_each_kind_of_source),
     CASE(a_descriptor_is_readable_until_a_take_fails),
+    CASE(a_wait_sets_descriptor_is_readable_until_a_wait_fails),
     CASE(a_signal_handler_shuts_the_participant_down),
     CASE(participants_are_found_and_seen_to_leave),
     {NULL, NULL},
