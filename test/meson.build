@@ -6,7 +6,7 @@ test_groups = {
   'protocol': ['known_races'],
   'config': ['config', 'load'],
   'crash': ['data_path', 'events', 'joining', 'memory', 'patterns', 'scribble', 'storm'],
-  'endpoint': ['bad_input', 'batch', 'delivery', 'handles', 'order', 'pattern', 'payload', 'policies', 'rings', 'steady_state', 'times'],
+  'endpoint': ['bad_input', 'batch', 'delivery', 'handles', 'order', 'pattern', 'payload', 'policies', 'rings', 'steady_state', 'terms', 'times'],
   'memory': ['full', 'growth', 'idle', 'pressure'],
   'platform': ['daemon', 'deaths', 'namespaces', 'files', 'mutexes', 'old_systems', 'processes', 'wall_clock'],
   'random': ['programs'],

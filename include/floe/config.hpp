@@ -55,8 +55,8 @@ struct Limits {
     /// discovery and a subscriber's descriptor.
     std::uint32_t subscribers = 4096;
     /// Open ones. As many again may have closed with samples unread.
-    std::uint32_t publishers_per_topic = 256;
-    std::uint32_t subscribers_per_topic = 256;
+    std::uint32_t publishers_per_topic = 512;
+    std::uint32_t subscribers_per_topic = 512;
     /// MiB for the names, types and rings of all endpoints. 0 is the system's default: 512 on
     /// Linux, where only what is used takes memory, 128 with 32 bits, and 4 on QNX.
     std::uint32_t registry_mib = 0;

@@ -29,6 +29,7 @@
 #include "floe/server.hpp"
 #include "floe/snapshot.hpp"
 #include "floe/subscriber.hpp"
+#include "floe/terms.hpp"
 #include "floe/timeout.hpp"
 #include "floe/timer.hpp"
 #include "floe/topic.hpp"

@@ -9,6 +9,7 @@
 #include "floe/config.hpp"
 #include "floe/encoding.hpp"
 #include "floe/log.hpp"
+#include "floe/terms.hpp"
 #include "floe/timeout.hpp"
 
 namespace floe {
@@ -110,6 +111,8 @@ struct PublisherOptions {
     Encoding encoding{};
     /// If set, `publish` can give each sample an `original_time()`. It implies `timestamps`.
     bool replays = false;
+    /// What it offers to subscribers that have terms.
+    Terms terms{};
 };
 
 /// For `Participant::subscriber`, which fails with `invalid_argument` if a number is out of range.
@@ -130,6 +133,8 @@ struct SubscriberOptions {
     Encoding encoding{};
     /// If set, each sample that is published from now on has a `timestamp()` for this subscriber.
     bool timestamps = false;
+    /// What it requests of a publisher.
+    Terms terms{};
 };
 
 /// For `Participant::pattern_subscriber`: what the subscriber of each topic is to be like. What is

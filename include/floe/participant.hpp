@@ -156,9 +156,11 @@ public:
     Result<PatternSubscriber> pattern_subscriber(const TopicFilter& filter,
                                                  const PatternOptions& options = {}) const noexcept;
 
-    /// The two ends of a named event. They need no right to any segment.
+    /// The two ends of a named event. They need no right to any segment. `attributes` are as in
+    /// `SubscriberOptions`.
     Result<Notifier> notifier(const Topic& name) const noexcept;
-    Result<EventSubscriber> event_subscriber(const Topic& name) const noexcept;
+    Result<EventSubscriber> event_subscriber(const Topic& name,
+                                             std::string_view attributes = {}) const noexcept;
 
     /// Each of these four takes one of the domain's `subscribers`. A listener starts its thread at
     /// once, and the last two watch each name that `matches` the pattern.

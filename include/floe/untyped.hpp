@@ -21,7 +21,8 @@ namespace floe {
 /// What is known of a sample's publisher, even just after it has gone.
 struct Sender {
     std::string participant;    ///< Its name. Empty if another has taken its place since.
-    std::uint32_t history = 0;  ///< From its options.
+    std::uint32_t history = 0;  ///< From its options, like the next.
+    std::string attributes{};
 };
 
 namespace detail {

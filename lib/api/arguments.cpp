@@ -41,6 +41,17 @@ Result<void> check_endpoint(const std::string& topic, const SampleType* type,
                         " bytes; use at most ", max_attributes_size));
 }
 
+Result<void> check_terms(const std::string& topic, const Terms& terms) {
+    const std::size_t most_levels = terms.group.empty() ? 0 : Terms::max_levels;
+    if (terms.group.size() <= Terms::max_group_length && terms.levels.size() <= most_levels)
+        return {};
+    return Error(
+        Errc::invalid_argument,
+        concat("the terms on topic '", topic, "' have a group of ", terms.group.size(),
+               " bytes and ", terms.levels.size(), " levels; use from 1 to ",
+               Terms::max_group_length, " bytes, and at most ", Terms::max_levels, " levels"));
+}
+
 /// What servers and clients have in common.
 template <class Options>
 Result<void> check_call(const std::string& service, const SampleType& in, const SampleType& out,
@@ -64,6 +75,7 @@ Result<void> check_participant(std::string_view name) {
 Result<void> check_publisher(const std::string& topic, const SampleType& type,
                              const PublisherOptions& options) {
     FLOE_TRY(check_endpoint(topic, &type, options.attributes));
+    FLOE_TRY(check_terms(topic, options.terms));
     FLOE_TRY(check_range(topic, "history", options.history, 0, max_depth));
     return check_range(topic, "max_loans", options.max_loans, 1, max_handles);
 }
@@ -71,6 +83,7 @@ Result<void> check_publisher(const std::string& topic, const SampleType& type,
 Result<void> check_subscriber(const std::string& topic, const SampleType* type, Delivery delivery,
                               const SubscriberOptions& options) {
     FLOE_TRY(check_endpoint(topic, type, options.attributes));
+    FLOE_TRY(check_terms(topic, options.terms));
     FLOE_TRY(check_range(topic, "history", options.history, 0, max_depth));
     FLOE_TRY(check_range(topic,
                          delivery.lossless ? "the depth of lossless" : "the depth of keep_latest",

@@ -162,10 +162,13 @@ Result<Notifier> Participant::notifier(const Topic& name) const noexcept {
     });
 }
 
-Result<EventSubscriber> Participant::event_subscriber(const Topic& name) const noexcept {
+Result<EventSubscriber> Participant::event_subscriber(const Topic& name,
+                                                      std::string_view attributes) const noexcept {
     return guarded([&] {
-        return Access::wrap<EventSubscriber>(
-            subscribe(core_, {{TopicKind::events, name.name()}, nullptr, keep_latest(max_depth)}));
+        SubscriptionRequest request{
+            {TopicKind::events, name.name()}, nullptr, keep_latest(max_depth)};
+        request.options.attributes = attributes;
+        return Access::wrap<EventSubscriber>(subscribe(core_, request));
     });
 }
 

@@ -32,7 +32,7 @@
 namespace floe::detail {
 
 /// Raise it with any change to this directory or to the protocol.
-inline constexpr u32 layout_version = 7;
+inline constexpr u32 layout_version = 8;
 
 /// The same in every version, so that any two can name their difference. The domain's creator
 /// writes all but `pulse`.

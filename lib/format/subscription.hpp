@@ -140,7 +140,7 @@ enum class Wish : u32 {
 ///          | changes, the constants, pins, links, tracer    |  read at every take
 ///     128  +------------------------------------------------+
 ///          | bell                                           |  written by wakers
-///     192  | route, lost, endpoint                          |
+///     192  | route, endpoint                                |
 ///     256  +------------------------------------------------+
 ///          | woken                                          |  only for a wait set
 ///     384  +------------------------------------------------+
@@ -172,7 +172,6 @@ struct alignas(granule) SubscriptionEntry {
     alignas(granule) Doorbell bell;  ///< The subscriber sleeps here.
     Atomic<u32> route;  ///< A `Route`: the wait set that is woken too. By the subscriber's process.
     Atomic<u32> accepted;  ///< 1 once the owner of a pattern's child has taken it. By that owner.
-    Atomic<u64> lost;      ///< Samples that it has skipped. By the subscriber, for inspectors.
     EndpointRecord endpoint;
 
     /// One bit for each source. Whoever wakes that sets it, and the wait set clears it.
@@ -187,6 +186,7 @@ struct alignas(granule) SubscriptionEntry {
         trace_head;  ///< How many events it has begun to write. By the subscriber's threads.
     /// Above 0 while the subscriber may write to `trace`. By the subscriber's threads.
     Atomic<u32> trace_users;
+    Atomic<u64> lost;  ///< Samples that it has skipped. By the subscriber, for inspectors.
 
     bool has(Wish wish) const noexcept {
         return (wishes.load(acquire) & static_cast<u32>(wish)) != 0;
@@ -207,8 +207,7 @@ FLOE_OFFSET(SubscriptionEntry, trace, 120);
 FLOE_OFFSET(SubscriptionEntry, bell, 128);
 FLOE_OFFSET(SubscriptionEntry, route, 192);
 FLOE_OFFSET(SubscriptionEntry, accepted, 196);
-FLOE_OFFSET(SubscriptionEntry, lost, 200);
-FLOE_OFFSET(SubscriptionEntry, endpoint, 208);
+FLOE_OFFSET(SubscriptionEntry, endpoint, 200);
 FLOE_OFFSET(SubscriptionEntry, woken, 256);
 FLOE_OFFSET(SubscriptionEntry, deadline, 384);
 FLOE_OFFSET(SubscriptionEntry, missed_deadlines, 392);
@@ -216,6 +215,7 @@ FLOE_OFFSET(SubscriptionEntry, refused_takes, 400);
 FLOE_OFFSET(SubscriptionEntry, unmatched, 408);
 FLOE_OFFSET(SubscriptionEntry, trace_head, 416);
 FLOE_OFFSET(SubscriptionEntry, trace_users, 424);
+FLOE_OFFSET(SubscriptionEntry, lost, 432);
 FLOE_SIZE(SubscriptionEntry, 512);
 
 }  // namespace floe::detail

@@ -52,10 +52,10 @@ FLOE_SIZE(TopicRecord, 8);
 
 /// All but `withdrawn` is written by the holder of the registry mutex, before the entry opens.
 ///
-///     0    8             16      24      32           40     44          48
-///     +----+-------------+-------+-------+------------+------+-----------+
-///     | id | participant | topic | types | attributes | kind | withdrawn |
-///     +----+-------------+-------+-------+------------+------+-----------+
+///     0    8             16      24      32           40      48     52          56
+///     +----+-------------+-------+-------+------------+-------+------+-----------+
+///     | id | participant | topic | types | attributes | terms | kind | withdrawn |
+///     +----+-------------+-------+-------+------------+-------+------+-----------+
 struct EndpointRecord {
     Atomic<u64> id;           ///< Its `Id`.
     Atomic<u64> participant;  ///< The `Id` of the participant that it belongs to.
@@ -64,6 +64,7 @@ struct EndpointRecord {
     /// return. None if it accepts any type. A topic's endpoints share one block where they can.
     BlockCell types;
     BlockCell attributes;  ///< The user's bytes, which only discovery reads.
+    BlockCell terms;       ///< As `encode_terms` gives them. Only the maker of a link reads them.
     Atomic<u32> kind;      ///< A `TopicKind`.
     /// Rises at each offer and withdrawal, and is odd while it is withdrawn. By its owner.
     Atomic<u32> withdrawn;
@@ -76,8 +77,9 @@ FLOE_OFFSET(EndpointRecord, participant, 8);
 FLOE_OFFSET(EndpointRecord, topic, 16);
 FLOE_OFFSET(EndpointRecord, types, 24);
 FLOE_OFFSET(EndpointRecord, attributes, 32);
-FLOE_OFFSET(EndpointRecord, kind, 40);
-FLOE_OFFSET(EndpointRecord, withdrawn, 44);
-FLOE_SIZE(EndpointRecord, 48);
+FLOE_OFFSET(EndpointRecord, terms, 40);
+FLOE_OFFSET(EndpointRecord, kind, 48);
+FLOE_OFFSET(EndpointRecord, withdrawn, 52);
+FLOE_SIZE(EndpointRecord, 56);
 
 }  // namespace floe::detail

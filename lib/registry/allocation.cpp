@@ -117,6 +117,7 @@ private:
         add(endpoint.topic);
         add(endpoint.types);
         add(endpoint.attributes);
+        add(endpoint.terms);
     }
 
     std::string marks_;  ///< One for each granule.

@@ -1,6 +1,7 @@
 #include "registry/entries.hpp"
 
 #include "base/text.hpp"
+#include "format/terms.hpp"
 #include "protocol/links.hpp"
 #include "protocol/ring.hpp"
 #include "protocol/wakeups.hpp"
@@ -81,6 +82,7 @@ struct Description {
     Address address;
     std::vector<SampleType> types;
     std::string_view attributes;
+    const Terms& terms;
     bool offered;
     Id participant;
 };
@@ -117,6 +119,8 @@ Result<void> describe(const EndpointContext& context, EndpointRecord& endpoint,
     if (!types) return types.error();
     const Result<Block> attributes = allocate_copy(registry, description.attributes);
     if (!attributes) return attributes.error();
+    const Result<Block> terms = allocate_copy(registry, encode_terms(description.terms));
+    if (!terms) return terms.error();
 
     // A reader that sees any of these stores also sees that the entry was vacated.
     endpoint.id.store(registry.new_id(), release);
@@ -124,6 +128,7 @@ Result<void> describe(const EndpointContext& context, EndpointRecord& endpoint,
     endpoint.topic.store(*topic);
     endpoint.types.store(*types);
     endpoint.attributes.store(*attributes);
+    endpoint.terms.store(*terms);
     endpoint.kind.store(static_cast<u32>(description.address.kind), release);
     endpoint.withdrawn.store(description.offered ? 0 : 1, release);
     return {};
@@ -258,6 +263,7 @@ Result<Channel> prepare_channel(const EndpointContext& context, const ChannelReq
                       {request.address,
                        {request.type},
                        options.attributes,
+                       options.terms,
                        options.offered,
                        context.registration.id()},
                       peers));
@@ -322,6 +328,7 @@ Result<Subscription> prepare_subscription(const EndpointContext& context,
         request.address,
         {},
         request.options.attributes,
+        request.options.terms,
         request.offered,
         parent ? parent->endpoint.participant.load(relaxed) : context.registration.id()};
     for (const SampleType* type : {request.type, request.sent_type}) {

@@ -2,6 +2,7 @@
 
 #include "base/guarded.hpp"
 #include "base/text.hpp"
+#include "format/terms.hpp"
 #include "protocol/links.hpp"
 #include "protocol/wakeups.hpp"
 #include "registry/allocation.hpp"
@@ -21,6 +22,10 @@ Error two_types(const Registry& registry, std::string_view topic, const SampleTy
                to_string(wanted),
                found ? ": " + first_difference(*found, "at the publisher", wanted, "here") : "",
                "; use one type on both sides, or another topic")};
+}
+
+std::string terms_of(const Heap& heap, const EndpointRecord& endpoint) {
+    return load_bytes(heap, endpoint.terms.load());
 }
 
 /// Compares endpoints' types with one. Those that share a block are read only once.
@@ -71,7 +76,9 @@ Result<void> check_peers(const Registry& registry, const ChannelRequest& request
                                 " publisher is exclusive; close the other one, or choose another "
                                 "topic"));
         }
-        if (!types.matches(peer->endpoint)) {
+        const bool both_have_terms =
+            !request.options.terms.group.empty() && peer->endpoint.terms.load();
+        if (!both_have_terms && !types.matches(peer->endpoint)) {
             return two_types(registry, request.address.name, request.type, peer);
         }
     }
@@ -85,10 +92,12 @@ Result<void> check_peers(const Registry& registry, const ChannelRequest& request
 std::vector<Subscription> audience_of(const EndpointContext& context, const ChannelRequest& request,
                                       const Peers& peers) {
     const Tables& tables = context.tables();
+    const std::string offered = encode_terms(request.options.terms);
     std::vector<Subscription> audience;
     for (const Subscription& one : peers.subscriptions) {
         const bool is_own = one.tenancy.owner() == context.registration.slot();
         if (!one.tenancy.is_open() || (is_own && one->has(Wish::ignore_own))) continue;
+        if (!satisfies(offered, terms_of(tables.heap, one->endpoint))) continue;
         // With its pattern gone, a lossless child has no sibling to leave a channel to.
         if ((one->has(Wish::only_unblockable) || tables.names_open(one->parent)) &&
             !is_for(one, may_hold_back(rights_of(tables, one, context.segments[request.segment]),
@@ -112,11 +121,13 @@ Result<std::vector<Partner>> partners_of(const EndpointContext& context,
     const Subscription& parent = request.parent;
     const u32 owner = parent ? parent.tenancy.owner() : context.registration.slot();
     const bool lossless = request.delivery.lossless;
+    const std::string requested = encode_terms(request.options.terms);
     std::vector<Partner> partners;
     TypeMatcher types(context.tables().heap, request.type);
     for (const Channel& channel : peers.channels) {
         const bool is_own = channel.tenancy.owner() == owner;
         if (!channel.tenancy.is_open() || (is_own && request.options.ignore_own)) continue;
+        if (!satisfies(terms_of(context.tables().heap, channel->endpoint), requested)) continue;
         const u32 index = channel->segment.load(relaxed);
         if (index >= context.segments.size()) return context.registry().corruption("a channel");
         const Segment& segment = context.segments[index];

@@ -53,8 +53,11 @@ Sender SubscriberCore::last_sender() const {
     if (last_feed_ == nullptr || !last_feed_->readable || fork_guard_.inherited()) return sender;
     const Channel& channel = last_feed_->channel;
     const u32 history = std::min(channel->history.load(acquire), max_depth);
+    std::string attributes =
+        load_bytes(participant_->tables().heap, channel->endpoint.attributes.load());
     if (channel->endpoint.id.load(acquire) == last_feed_->publisher && channel.same_tenant()) {
         sender.history = history;
+        sender.attributes = std::move(attributes);
     }
     const Registry& registry = participant_->registry();
     if (channel.tenancy.owner() >= registry.limits().participants) return sender;
