@@ -58,6 +58,7 @@ if get_option('iceoryx_c').enabled() or not meson.is_subproject()
 else
   iceoryx_c_package = dependency('', required: false)
 endif
+subdir('lib/adapters/rmw')
 subdir('tools')
 if has_python
   subdir('lib/adapters/python/floe')

@@ -1,0 +1,110 @@
+#include <rmw/event.h>
+
+#include "layer/boundary.hpp"
+#include "runtime/publisher.hpp"
+#include "runtime/subscription.hpp"
+
+using namespace floe::ros;
+
+namespace {
+
+Status* status_of(Publisher& publisher, rmw_event_type_t type) {
+    switch (type) {
+        case RMW_EVENT_LIVELINESS_LOST: return publisher.watch().liveliness_lost.get();
+        case RMW_EVENT_OFFERED_DEADLINE_MISSED: return publisher.watch().deadline_missed.get();
+        case RMW_EVENT_OFFERED_QOS_INCOMPATIBLE: return publisher.watch().conflicts.status.get();
+        default: return nullptr;
+    }
+}
+
+Status* status_of(Subscription& subscription, rmw_event_type_t type) {
+    switch (type) {
+        case RMW_EVENT_LIVELINESS_CHANGED: return subscription.watch().liveliness_changed.get();
+        case RMW_EVENT_REQUESTED_DEADLINE_MISSED: return subscription.inbox().deadline_missed.get();
+        case RMW_EVENT_REQUESTED_QOS_INCOMPATIBLE:
+            return subscription.watch().conflicts.status.get();
+        case RMW_EVENT_MESSAGE_LOST: return subscription.inbox().message_lost.get();
+        default: return nullptr;
+    }
+}
+
+template <class Object, class Handle>
+rmw_ret_t init_event(rmw_event_t* event, const Handle* handle, rmw_event_type_t type) {
+    return answer([&] {
+        require(event, "event");
+        Status* status = status_of(object_of<Object>(handle, "endpoint"), type);
+        if (status == nullptr) return unsupported("this event on such an endpoint");
+        *event = {identifier, status, type};
+        return RMW_RET_OK;
+    });
+}
+
+rmw_qos_policy_kind_t kind_of(Policy policy) {
+    switch (policy) {
+        case Policy::reliability: return RMW_QOS_POLICY_RELIABILITY;
+        case Policy::durability: return RMW_QOS_POLICY_DURABILITY;
+        case Policy::deadline: return RMW_QOS_POLICY_DEADLINE;
+        case Policy::liveliness: return RMW_QOS_POLICY_LIVELINESS;
+        default: return RMW_QOS_POLICY_INVALID;
+    }
+}
+
+template <class Info>
+Info& write_count(void* out, const Status::Count& count) {
+    Info& info = *static_cast<Info*>(out);
+    info.total_count = static_cast<decltype(info.total_count)>(count.total);
+    info.total_count_change = static_cast<decltype(info.total_count_change)>(count.change);
+    return info;
+}
+
+void write_info(void* out, rmw_event_type_t type, const Status::Values& values) {
+    const auto narrow = [](std::int64_t number) { return static_cast<std::int32_t>(number); };
+    const Status::Count& count = values.count;
+    switch (type) {
+        case RMW_EVENT_LIVELINESS_CHANGED:
+            *static_cast<rmw_liveliness_changed_status_t*>(out) = {
+                narrow(count.total), narrow(values.not_alive.total), narrow(count.change),
+                narrow(values.not_alive.change)};
+            break;
+        case RMW_EVENT_REQUESTED_DEADLINE_MISSED:
+            write_count<rmw_requested_deadline_missed_status_t>(out, count);
+            break;
+        case RMW_EVENT_OFFERED_DEADLINE_MISSED:
+            write_count<rmw_offered_deadline_missed_status_t>(out, count);
+            break;
+        case RMW_EVENT_MESSAGE_LOST: write_count<rmw_message_lost_status_t>(out, count); break;
+        case RMW_EVENT_LIVELINESS_LOST:
+            write_count<rmw_liveliness_lost_status_t>(out, count);
+            break;
+        default:
+            write_count<rmw_qos_incompatible_event_status_t>(out, count).last_policy_kind =
+                kind_of(values.last_policy);
+    }
+}
+
+}  // namespace
+
+rmw_ret_t rmw_publisher_event_init(rmw_event_t* event, const rmw_publisher_t* publisher,
+                                   rmw_event_type_t type) {
+    return init_event<Publisher>(event, publisher, type);
+}
+
+rmw_ret_t rmw_subscription_event_init(rmw_event_t* event, const rmw_subscription_t* subscription,
+                                      rmw_event_type_t type) {
+    return init_event<Subscription>(event, subscription, type);
+}
+
+rmw_ret_t rmw_take_event(const rmw_event_t* event, void* info, bool* taken) {
+    return answer([&] {
+        auto& status = object_of<Status>(event, "event");
+        require(info, "event info");
+        given(taken, "taken") = true;
+        write_info(info, event->event_type, status.take());
+    });
+}
+
+rmw_ret_t rmw_event_set_callback(rmw_event_t* event, rmw_event_callback_t callback,
+                                 const void* user_data) {
+    return answer(
+        [&] { object_of<Status>(event, "event").set_callback(callback_for(callback, user_data)); });
+}

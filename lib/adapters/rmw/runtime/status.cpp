@@ -1,0 +1,46 @@
+#include "runtime/status.hpp"
+
+#include <utility>
+
+namespace floe::ros {
+
+void Status::record(std::int64_t count, std::int64_t not_alive, Policy policy) {
+    if (count == 0 && not_alive == 0) return;
+    {
+        const std::lock_guard lock(mutex_);
+        values_ = {{values_.count.total + count, values_.count.change + count},
+                   {values_.not_alive.total + not_alive, values_.not_alive.change + not_alive},
+                   policy};
+        ++unreported_;
+        has_changed_ = true;
+    }
+    notify();
+    report();
+}
+
+void Status::report() {
+    const std::lock_guard calling(callback_mutex_);
+    if (!callback_) return;
+    std::unique_lock lock(mutex_);
+    const std::size_t count = std::exchange(unreported_, 0);
+    lock.unlock();
+    // A copy, since it may replace itself.
+    if (const Callback callback = callback_; count != 0) callback(count);
+}
+
+Status::Values Status::take() {
+    const std::lock_guard lock(mutex_);
+    const Values taken = values_;
+    values_.count.change = values_.not_alive.change = 0;
+    unreported_ = 0;
+    has_changed_ = false;
+    return taken;
+}
+
+void Status::set_callback(Callback callback) {
+    const std::lock_guard calling(callback_mutex_);
+    callback_ = std::move(callback);
+    report();
+}
+
+}  // namespace floe::ros

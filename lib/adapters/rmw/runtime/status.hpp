@@ -1,0 +1,46 @@
+#pragma once
+
+#include "contract/qos.hpp"
+#include "runtime/waitable.hpp"
+
+namespace floe::ros {
+
+/// One of an endpoint's QoS events. It is ready from a change until the next `take`.
+class Status final : public Waitable {
+public:
+    struct Count {
+        std::int64_t total = 0;
+        std::int64_t change = 0;  ///< Since the last `take`.
+    };
+    struct Values {
+        Count count;      ///< Of what has happened. For liveliness, of the living publishers.
+        Count not_alive;  ///< Only for liveliness.
+        Policy last_policy = Policy::none;
+    };
+
+    /// Each does nothing for zeros.
+    void add(std::int64_t count, Policy policy = Policy::none) { record(count, 0, policy); }
+    void add_publishers(std::int64_t alive, std::int64_t not_alive) {
+        record(alive, not_alive, Policy::none);
+    }
+
+    Values take();
+    /// Calls it at once if there are changes that were not taken. Once this returns, the one before
+    /// is not running on another thread.
+    void set_callback(Callback callback);
+
+    bool poll() override { return has_changed_; }
+
+private:
+    void record(std::int64_t count, std::int64_t not_alive, Policy policy);
+    void report();
+
+    std::recursive_mutex callback_mutex_;  ///< Taken before the other.
+    Callback callback_;
+    std::mutex mutex_;
+    Values values_;
+    std::size_t unreported_ = 0;
+    std::atomic<bool> has_changed_{false};
+};
+
+}  // namespace floe::ros

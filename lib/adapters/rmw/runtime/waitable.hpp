@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace floe::ros {
+
+class WaitSet;
+
+/// What a wait set waits for. Thread-safe, and several sets may wait for one at a time.
+class Waitable : public std::enable_shared_from_this<Waitable> {
+public:
+    Waitable() = default;
+    Waitable(const Waitable&) = delete;
+    Waitable& operator=(const Waitable&) = delete;
+    virtual ~Waitable() = default;
+
+    /// Whether it is ready, as far as this process has been told.
+    virtual bool poll() = 0;
+
+    /// Between these two, `notify` wakes that set.
+    virtual void enter(WaitSet& set);
+    void leave(const WaitSet& set);
+
+protected:
+    /// After `poll` has become true.
+    void notify();
+    /// Whether a set other than this one is waiting for it.
+    bool is_awaited_beside(const WaitSet& set);
+
+private:
+    std::mutex sets_mutex_;
+    std::vector<const WaitSet*> sets_;
+};
+
+/// A guard condition. It is ready from `trigger` until one wait has reported it.
+class Guard final : public Waitable {
+public:
+    void trigger() {
+        is_triggered_ = true;
+        notify();
+    }
+    bool poll() override { return is_triggered_.load() && is_triggered_.exchange(false); }
+
+private:
+    std::atomic<bool> is_triggered_{false};
+};
+
+/// Is told how many messages or events have come since its last call.
+using Callback = std::function<void(std::size_t)>;
+
+}  // namespace floe::ros

@@ -1,0 +1,108 @@
+#include "runtime/watches.hpp"
+
+namespace floe::ros {
+
+Entities Conflicts::review(const Entities& peers) {
+    const bool offers = own_.kind == Entity::Kind::publisher;
+    const auto opposite = offers ? Entity::Kind::subscription : Entity::Kind::publisher;
+    Entities matched;
+    std::set<Id> conflicting;
+    for (const auto& peer : peers) {
+        if (peer->kind != opposite || peer->type != own_.type ||
+            peer->qos.avoids_conventions != own_.qos.avoids_conventions) {
+            continue;
+        }
+        const Policy policy =
+            offers ? first_conflict(own_.qos, peer->qos) : first_conflict(peer->qos, own_.qos);
+        if (policy == Policy::none) {
+            matched.push_back(peer);
+            continue;
+        }
+        conflicting.insert(peer->id);
+        if (counted_.count(peer->id) == 0) status->add(1, policy);
+    }
+    counted_ = std::move(conflicting);
+    return matched;
+}
+
+PublisherWatch::PublisherWatch(std::shared_ptr<const Participant> participant, std::string topic,
+                               const Announcement& own, Id id)
+    : conflicts(own),
+      participant_(std::move(participant)),
+      topic_(std::move(topic)),
+      id_(id),
+      lease_(own.qos.manual_liveliness ? own.qos.lease : infinite),
+      deadline_(own.qos.deadline),
+      expiry_(later(Clock::now(), lease_)) {}
+
+void PublisherWatch::note_message() {
+    assert_alive();
+    if (!deadline_.is_set()) return;
+    const std::lock_guard lock(mutex_);
+    deadline_.note_message(Clock::now());
+}
+
+void PublisherWatch::assert_alive() {
+    if (lease_ == infinite) return;
+    const std::lock_guard lock(mutex_);
+    expiry_ = later(Clock::now(), lease_);
+    lapse_.reset();
+}
+
+void PublisherWatch::close() {
+    deadline_missed->set_callback({});
+    liveliness_lost->set_callback({});
+    conflicts.status->set_callback({});
+    const std::lock_guard lock(mutex_);
+    expiry_ = never;
+    lapse_.reset();
+}
+
+Time PublisherWatch::check(Time now) {
+    std::unique_lock lock(mutex_);
+    const bool has_lapsed = now >= expiry_;
+    if (has_lapsed) {
+        Announcement lapse{Announcement::Kind::lapse};
+        lapse.number = id_;
+        lapse_ = checked(
+            participant_->event_subscriber(std::string(marker_prefix) + topic_, lapse.encode()));
+        expiry_ = never;
+    }
+    const std::int64_t missed = deadline_.take_missed(now);
+    // A lease that is renewed from now on cannot end any sooner than this.
+    const Time next = std::min({deadline_.next_check(now), expiry_, later(now, lease_)});
+    lock.unlock();
+    deadline_missed->add(missed);
+    liveliness_lost->add(has_lapsed ? 1 : 0);
+    return next;
+}
+
+void SubscriptionWatch::review(const Entities& peers) {
+    std::set<Id> lapsed;
+    for (const auto& peer : peers) {
+        if (peer->kind == Entity::Kind::lapse) lapsed.insert(peer->number);
+    }
+    expiries_.clear();
+    for (const auto& publisher : conflicts.review(peers)) {
+        expiries_.push_back(lapsed.count(publisher->id) != 0
+                                ? Time()
+                                : later(publisher->stopped_at, publisher->qos.lease));
+    }
+}
+
+Time SubscriptionWatch::check(Time now) {
+    Time next = inbox_->check_deadline(now);
+    std::int64_t alive = 0;
+    for (const Time expiry : expiries_) {
+        if (expiry <= now) continue;
+        ++alive;
+        next = std::min(next, expiry);
+    }
+    const std::int64_t not_alive = static_cast<std::int64_t>(expiries_.size()) - alive;
+    liveliness_changed->add_publishers(alive - alive_, not_alive - not_alive_);
+    alive_ = alive;
+    not_alive_ = not_alive;
+    return next;
+}
+
+}  // namespace floe::ros
