@@ -13,7 +13,8 @@
 
 namespace tools::recording {
 
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they are");
+/// Numbers are copied as they are, so nothing here may be used unless this holds.
+inline constexpr bool is_little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
 
 /// Bytes that grow at their end. Unlike a `std::string` it leaves new room untouched, so that room
 /// which is never filled takes no memory.

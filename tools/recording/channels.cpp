@@ -7,6 +7,8 @@
 
 #include "bytes.hpp"
 #include "cdr/ros2msg.hpp"
+#include "contract/announcement.hpp"
+#include "ros_profiles.hpp"
 #include "stored_type.hpp"
 #include "text.hpp"
 #include "units.hpp"
@@ -77,6 +79,8 @@ mcap::Channel Storage::channel(std::uint16_t id, const std::string& topic, floe:
     } else if (content != Content::events) {
         channel.metadata["floe.type"] = stored_type_;
         channel.metadata["floe.history"] = concat(sender.history);
+        if (const auto from_ros = floe::ros::Announcement::decode(sender.attributes))
+            channel.metadata[ros_profiles_key] = to_ros_profiles(from_ros->qos);
     }
     return channel;
 }
@@ -89,7 +93,16 @@ Label label_of(const mcap::Channel& channel) {
     };
     Label label;
     label.topic = channel.topic;
-    if (channel.metadata.count("floe.version") == 0) return label;
+    const bool is_own = channel.metadata.count("floe.version") != 0;
+    // A bag that another program has written may lack the profiles.
+    const bool has_ros_type =
+        channel.encoding == "cdr" && channel.schema && !channel.schema->name.empty();
+    if (has_ros_type && (channel.metadata.count(ros_profiles_key) != 0 ||
+                         (!is_own && channel.topic.rfind('/', 0) == 0))) {
+        label.ros = {channel.schema->name, offer_for(value(ros_profiles_key))};
+        if (label.ros->qos.transient_local) label.history = label.ros->qos.shared_depth();
+    }
+    if (!is_own) return label;
     if (parse_count(value("floe.version")) != format_version) {
         throw std::runtime_error(concat("it is in version ", value("floe.version").substr(0, 20),
                                         " of floe's format, and this release reads version ",

@@ -8,6 +8,7 @@
 #include <floe/untyped.hpp>
 
 #include "cdr/layout.hpp"
+#include "contract/qos.hpp"
 #include "mcap/format.hpp"
 
 namespace tools::recording {
@@ -67,6 +68,12 @@ private:
     std::shared_ptr<const mcap::Schema> header_schema_;
 };
 
+/// What ROS 2's nodes are to see of a channel's replay.
+struct RosTopic {
+    std::string type;
+    floe::ros::Qos qos;
+};
+
 /// What a channel says of itself. One of another maker's counts as `encoded`.
 struct Label {
     Content content = Content::encoded;
@@ -75,6 +82,7 @@ struct Label {
     floe::Id publisher = 0;
     std::string participant;
     std::uint32_t history = 0;
+    std::optional<RosTopic> ros;
 };
 
 /// It refers to the channel. Throws `std::runtime_error` if that is floe's, but cannot be read.

@@ -10,9 +10,12 @@
 #include <system_error>
 #include <utility>
 
+#include "bytes.hpp"
 #include "text.hpp"
 
 namespace tools::recording {
+
+static_assert(is_little_endian, "recordings need a little-endian machine");
 namespace {
 
 [[noreturn]] void refuse(const char* action, const std::string& path) {

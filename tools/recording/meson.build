@@ -1,3 +1,19 @@
+# shm-inspect reads CDR too.
+cdr_dep = declare_dependency(
+  link_with: static_library(
+    'cdr',
+    'cdr/decoder.cpp',
+    'cdr/encoder.cpp',
+    'cdr/layout.cpp',
+    'cdr/plan.cpp',
+    'cdr/ros2msg_reader.cpp',
+    dependencies: tools_common_dep,
+    override_options: for_speed,
+  ),
+  include_directories: '.',
+  dependencies: tools_common_dep,
+)
+
 # A wheel carries these in itself.
 recording_lookup = {'required': has_python ? true : get_option('recording'), 'static': is_wheel}
 recording_libraries = [
@@ -12,14 +28,10 @@ foreach one : recording_libraries
   endif
 endforeach
 
-recording_needs = [tools_common_dep] + recording_libraries
+recording_needs = [cdr_dep, ros_contract_dep] + recording_libraries
 recording_dep = declare_dependency(
   link_with: static_library(
     'recording',
-    'cdr/decoder.cpp',
-    'cdr/encoder.cpp',
-    'cdr/layout.cpp',
-    'cdr/plan.cpp',
     'cdr/ros2msg.cpp',
     'channels.cpp',
     'file.cpp',
@@ -30,6 +42,7 @@ recording_dep = declare_dependency(
     'mcap/reader.cpp',
     'mcap/writer.cpp',
     'recording.cpp',
+    'ros_profiles.cpp',
     'status_line.cpp',
     'stored_type.cpp',
     dependencies: recording_needs,

@@ -92,7 +92,8 @@ void Recording::add_track(const mcap::Channel& channel, bool is_first_time) {
     Track track{{label.topic, label.content == Content::events},
                 form_of(channel, label),
                 label.publisher,
-                label.history};
+                label.history,
+                label.ros};
     if (is_first_time) {
         TopicSummary& topic = topics_[track.name];
         topic.count += open_->catalog.counts[channel.id];

@@ -26,6 +26,7 @@ struct Track {
     const Form* form = nullptr;
     floe::Id publisher = 0;
     std::uint32_t history = 0;
+    std::optional<RosTopic> ros{};
 };
 
 /// All that a recording has under one name.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "contract/announcement.hpp"
 #include "diagnoses.hpp"
 #include "lookup.hpp"
 #include "near_miss.hpp"
@@ -186,7 +187,8 @@ void check_missing_peers(const floe::Snapshot& snapshot, Findings& findings) {
                                   "Start the server" + advice}));
     }
     for (const auto& event : snapshot.events) {
-        if (!event.publishers.empty() || !is_awaited(event)) continue;
+        const bool is_ros_marker = event.name.rfind(floe::ros::marker_prefix, 0) == 0;
+        if (!event.publishers.empty() || !is_awaited(event) || is_ros_marker) continue;
         const std::string start = concat("Event ", quote(event.name), " is awaited by ",
                                          owners_of(snapshot, event.subscribers));
         findings.push_back(

@@ -35,7 +35,7 @@ private:
     void add_topic(const floe::TopicInfo& topic, Graph::Kind kind) {
         const std::string id = concat('n', graph_.nodes.size());
         const bool event = kind == Graph::Kind::event;
-        graph_.nodes.push_back({id, kind, topic.name, topic.type ? name_of(*topic.type) : "",
+        graph_.nodes.push_back({id, kind, topic.name, topic.type ? message_name(*topic.type) : "",
                                 !event && topic.publishers.empty()});
         for (const auto& one : topic.publishers) {
             add_sender(one.participant, id, one.offered ? "" : "withdrawn", !one.offered);

@@ -33,6 +33,7 @@ shm_inspect = executable(
   host_machine.system() == 'linux' ? 'processes_linux.cpp' : 'processes_other.cpp',
   'pub.cpp',
   'reports.cpp',
+  'ros_message.cpp',
   'sample_printer.cpp',
   'screen.cpp',
   'shm_files.cpp',
@@ -45,7 +46,7 @@ shm_inspect = executable(
   'value_output.cpp',
   'verify.cpp',
   cpp_args: shm_directory_argument,
-  dependencies: [tools_common_dep, cli11_dep],
+  dependencies: [cdr_dep, cli11_dep, ros_contract_dep],
   install: true,
   install_rpath: program_rpath,
 )

@@ -46,4 +46,9 @@ inline std::string name_of(const floe::SampleType& type) {
     return type.payload.name + (type.slice ? "[]" : "");
 }
 
+/// The same for people, who know bytes with an encoding by their message's name.
+inline std::string message_name(const floe::SampleType& type) {
+    return type.encoding.schema_name.empty() ? name_of(type) : type.encoding.schema_name;
+}
+
 }  // namespace tools::shm_inspect

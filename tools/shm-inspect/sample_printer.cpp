@@ -110,8 +110,10 @@ std::string SamplePrinter::print(Echo echo, std::string_view payload,
     copy_bytes(echo, payload, type, options_);
     if (!as_json_ && (options_.text || options_.hex)) return render_bytes(echo);
 
-    const floe::Description& description = payload_.of(type.payload);
-    Message message(description, payload, type.slice);
+    const auto fields = ros_.read(type.encoding, payload);
+    const floe::Description& description = fields ? ros_.description() : payload_.of(type.payload);
+    const bool is_slice = type.slice && !fields;
+    Message message(description, fields ? *fields : payload, is_slice);
     const std::optional<Value> value = pick(message.root(), path_);
     if (as_json_) return as_json(echo, value, type);
     if (!value) {
@@ -119,8 +121,8 @@ std::string SamplePrinter::print(Echo echo, std::string_view payload,
         return "\n";
     }
     if (options_.field) return to_line(*value, options_.items) + '\n';
-    return is_just_bytes(description.root(), type.slice) ? render_bytes(echo)
-                                                         : as_fields(echo, *value, type);
+    return is_just_bytes(description.root(), is_slice) ? render_bytes(echo)
+                                                       : as_fields(echo, *value, type);
 }
 
 std::string SamplePrinter::as_json(const Echo& echo, const std::optional<Value>& value,

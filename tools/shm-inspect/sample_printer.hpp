@@ -9,6 +9,7 @@
 #include "commands.hpp"
 #include "field_path.hpp"
 #include "reports.hpp"
+#include "ros_message.hpp"
 #include "stop.hpp"
 
 namespace tools::shm_inspect {
@@ -55,6 +56,7 @@ private:
     FieldPath path_;
     Decoded payload_;
     Decoded header_;
+    RosMessageReader ros_;
 };
 
 }  // namespace tools::shm_inspect

@@ -42,12 +42,12 @@ void add_heading(Table& table, const std::string& name, const std::string& type)
 std::string type_heading(const floe::TopicInfo& topic) {
     if (!topic.type) return "any type";
     const floe::TypeInfo& header = topic.type->header;
-    return name_of(*topic.type) + (header.size != 0 ? " with " + header.name : "");
+    return message_name(*topic.type) + (header.size != 0 ? " with " + header.name : "");
 }
 
 std::string type_heading(const floe::ServiceInfo& service) {
     const auto type = [](const floe::SubscriberInfo& side) {
-        return side.type ? name_of(*side.type) : "?";
+        return side.type ? message_name(*side.type) : "?";
     };
     return (service.server ? type(*service.server) : "?") + " -> " +
            (service.clients.empty() ? "?" : type(service.clients.front()));

@@ -42,6 +42,21 @@ std::string package_of(std::string_view type_name) {
     return package.empty() || package[0] <= '9' ? "floe" : package;
 }
 
+/// "pkg/msg/Name" for "pkg::msg::Name", as ROS 2 has its messages in C++. Empty for any other name.
+std::string ros_name(const std::string& type_name) {
+    const std::size_t first = type_name.find("::");
+    const std::size_t last = type_name.rfind("::");
+    if (first == last || last < first + 2) return {};
+    const std::string package = type_name.substr(0, first);
+    const std::string folder = type_name.substr(first + 2, last - first - 2);
+    const std::string name = type_name.substr(last + 2);
+    const auto is_plain = [](char byte) { return is_letter_or_digit(byte) || byte == '_'; };
+    const bool is_ros = (folder == "msg" || folder == "srv" || folder == "action") &&
+                        package == package_of(package + "::") && name[0] >= 'A' && name[0] <= 'Z' &&
+                        std::all_of(name.begin(), name.end(), is_plain);
+    return is_ros ? concat(package, '/', folder, '/', name) : "";
+}
+
 /// A unit may be any text, and must not end its comment or start anything else.
 std::string harmless(std::string text) {
     const auto is_risky = [](char byte) {
@@ -70,7 +85,8 @@ public:
         const std::string text = is_message           ? fields_of(root)
                                  : layout_.is_slice() ? line(list_of(root, "[]"), "data", root)
                                                       : line(type_of(root), "data", root);
-        return {package_ + "/msg/" + name, text + inner_};
+        const std::string own = is_message ? ros_name(type_name_) : "";
+        return {own.empty() ? package_ + "/msg/" + name : own, text + inner_};
     }
 
 private:
@@ -97,8 +113,10 @@ private:
         if (const auto known = messages_.find(&shape); known != messages_.end())
             return known->second;
         const bool is_struct = shape.kind == floe::Kind::structure;
-        const std::string name =
-            package_ + '/' + new_name(is_struct ? unqualified(shape.name, "Struct") : "Row");
+        std::string name = is_struct ? ros_name(shape.name) : "";
+        if (!name.empty()) name.erase(name.find('/'), name.rfind('/') - name.find('/'));
+        if (name.empty() || name.rfind(package_ + '/', 0) == 0 || !names_.insert(name).second)
+            name = package_ + '/' + new_name(is_struct ? unqualified(shape.name, "Struct") : "Row");
         const std::string text = is_struct ? fields_of(shape) : line(type_of(shape), "data", shape);
         inner_ += concat(std::string(80, '='), "\nMSG: ", name, '\n', text);
         return messages_[&shape] = name;
@@ -116,7 +134,9 @@ private:
             case Kind::boolean: return {"bool"};
             case Kind::character: return {"char"};
             case Kind::signed_integer: return {concat("int", 8 * shape.size)};
-            case Kind::unsigned_integer: return {concat("uint", 8 * shape.size)};
+            case Kind::unsigned_integer:
+                return {shape.size == 1 && shape.name == "byte" ? "byte"
+                                                                : concat("uint", 8 * shape.size)};
             case Kind::floating: return {concat("float", 8 * shape.size)};
             case Kind::enumeration: return type_of(layout_.element_of(shape));
             case Kind::structure: return {message_for(shape)};

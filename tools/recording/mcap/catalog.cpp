@@ -225,8 +225,7 @@ private:
         while (!pairs.rest().empty()) {
             const std::string_view key = pairs.text();
             const std::string_view value = pairs.text();
-            if (has_prefix(key) && channel.metadata.size() < most_keys)
-                channel.metadata.emplace(key, value);
+            if (channel.metadata.size() < most_keys) channel.metadata.emplace(key, value);
         }
         if (!fields || !pairs || !has_room_for(channel.size())) return;
         schema_ids_[id] = schema_id;

@@ -22,8 +22,8 @@ struct Catalog {
 };
 
 /// From the summary where that will do, and otherwise from the whole file, whose damage it then
-/// reports. Of all metadata it keeps only the records, and the channels' keys, whose names start
-/// with `prefix`. No block may have more than `most` bytes. Throws if it is no MCAP file.
+/// reports. Of the metadata records it keeps only those whose names start with `prefix`. No block
+/// may have more than `most` bytes. Throws if it is no MCAP file.
 Catalog read_catalog(const File& file, std::string_view prefix, std::uint64_t most,
                      const DamageReport& report);
 

@@ -1,9 +1,22 @@
 #include "replay/outlet.hpp"
 
+#include "contract/announcement.hpp"
 #include "program.hpp"
 #include "text.hpp"
 
 namespace tools::recording {
+namespace {
+
+floe::PublisherOptions options_for(const RosTopic& topic) {
+    auto options = floe::ros::publisher_options({"floe_replay", "/"}, topic.type, topic.qos);
+    // It waits for a keep-all subscription, as for any lossless subscriber.
+    floe::ros::Qos patient = topic.qos;
+    patient.keep_all = true;
+    options.terms = floe::ros::offer(topic.type, patient);
+    return options;
+}
+
+}  // namespace
 
 void Outlet::open(const Track& track, const Conversion* conversion) {
     if (conversion != nullptr) {
@@ -14,7 +27,8 @@ void Outlet::open(const Track& track, const Conversion* conversion) {
 }
 
 floe::UntypedPublisher& Outlet::publisher_for(const Track& track, const Conversion& conversion) {
-    constexpr std::size_t most_publishers = 16;
+    // Each of a latched ROS topic's may keep a message of its own, such as a static transform.
+    const std::size_t most_publishers = track.ros && track.history != 0 ? 256 : 16;
     if (current_.count(&conversion) == 0) {
         // A topic has one type at a time.
         if (!current_.empty() && (*current_.begin())->type() != conversion.type()) {
@@ -28,7 +42,7 @@ floe::UntypedPublisher& Outlet::publisher_for(const Track& track, const Conversi
     }
     if (publishers_.size() <
         std::min<std::size_t>(most_publishers, self_.config().limits.publishers_per_topic)) {
-        floe::PublisherOptions options;
+        auto options = track.ros ? options_for(*track.ros) : floe::PublisherOptions();
         options.history = track.history;
         options.segment = segment_;
         options.allow_lossless_readers = true;
