@@ -98,5 +98,6 @@ if not emulated
   subdir('embedding')
   subdir('gateway')
   subdir('recording')
+  subdir('ros')
   subdir('iceoryx_c')
 endif

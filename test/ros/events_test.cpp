@@ -1,0 +1,135 @@
+#include "ros/support.hpp"
+
+namespace floe::ros {
+namespace {
+
+Qos changed(void change(Qos&)) {
+    Qos qos;
+    change(qos);
+    return qos;
+}
+
+/// Waits until the subscription counts so many publishers that are alive, and so many that are not.
+void await_liveliness(const Node& node, Subscription& subscription, int alive, int not_alive) {
+    for (;;) {
+        const Status::Values values = next_status(node, *subscription.watch().liveliness_changed);
+        if (values.count.total == alive && values.not_alive.total == not_alive) return;
+    }
+}
+
+TEST_CASE("an offer that falls short of a request connects nothing, and both sides are told why") {
+    struct Pairing {
+        Qos weak;
+        Qos strong;
+        Policy policy;
+    };
+    const std::vector<Pairing> pairings{
+        {changed([](Qos& qos) { qos.reliable = false; }), {}, Policy::reliability},
+        {{}, latched({}), Policy::durability},
+        {changed([](Qos& qos) { qos.deadline = 2h; }), changed([](Qos& qos) { qos.deadline = 1h; }),
+         Policy::deadline},
+        {{}, changed([](Qos& qos) { qos.manual_liveliness = true; }), Policy::liveliness},
+        {{}, changed([](Qos& qos) { qos.lease = 1h; }), Policy::liveliness},
+    };
+    RosDomain domain;
+    const Node node = domain.node();
+    for (const auto& [weak, strong, policy] : pairings) {
+        Publisher weak_out(node, "/t", cpp_type<BasicTypes>(), weak);
+        Subscription strong_in(node, "/t", cpp_type<BasicTypes>(), strong);
+        Subscription weak_in(node, "/u", cpp_type<BasicTypes>(), weak);
+        Publisher strong_out(node, "/u", cpp_type<BasicTypes>(), strong);
+        publish_numbers(weak_out, 0, 1);
+        publish_numbers(strong_out, 0, 1);
+        CHECK(take_numbers(strong_in).empty());
+        CHECK(take_numbers(weak_in) == numbers(0, 1));
+        for (Conflicts* conflicts : {&weak_out.watch().conflicts, &strong_in.watch().conflicts}) {
+            const Status::Values values = next_status(node, *conflicts->status);
+            CHECK((values.count.total == 1 && values.count.change == 1));
+            CHECK(values.last_policy == policy);
+        }
+        await_liveliness(node, weak_in, 1, 0);
+        CHECK_FALSE(weak_in.watch().conflicts.status->poll());
+    }
+}
+
+TEST_CASE("a deadline counts each whole period with no message, from the first on") {
+    Deadline deadline(10ms);
+    const Time start = Clock::now();
+    CHECK(deadline.take_missed(start + 1h) == 0);
+    deadline.note_message(start);
+    deadline.note_message(start + 9ms);
+    CHECK(deadline.take_missed(start + 18ms) == 0);
+    CHECK(deadline.next_check(start + 18ms) == start + 19ms);
+    CHECK(deadline.take_missed(start + 45ms) == 3);
+    deadline.note_message(start + 50ms);
+    CHECK(deadline.take_missed(start + 59ms) == 1);
+}
+
+TEST_CASE("both sides miss their deadline when a topic falls silent, though nothing was taken") {
+    RosDomain domain;
+    const Node node = domain.node();
+    const Qos qos = changed([](Qos& one) { one.deadline = 5ms; });
+    Publisher out(node, "/t", cpp_type<BasicTypes>(), qos);
+    Subscription in(node, "/t", cpp_type<BasicTypes>(), qos);
+    publish_numbers(out, 0, 1);
+    CHECK(next_status(node, *out.watch().deadline_missed).count.total >= 1);
+    CHECK(next_status(node, *in.inbox().deadline_missed).count.total >= 1);
+    CHECK(becomes_ready(node, in.inbox(), 0s));
+    CHECK(take_numbers(in) == numbers(0, 1));
+}
+
+TEST_CASE("a manual lease runs out, which a later subscription sees too, until it is renewed") {
+    RosDomain domain;
+    const Node node = domain.node();
+    Qos qos;
+    qos.manual_liveliness = true;
+    qos.lease = 300ms;
+    auto out = std::make_unique<Publisher>(node, "/t", cpp_type<BasicTypes>(), qos);
+    CHECK(next_status(node, *out->watch().liveliness_lost).count.total == 1);
+    Subscription in(node, "/t", cpp_type<BasicTypes>(), qos);
+    await_liveliness(node, in, 0, 1);
+    CHECK(eventually([&] {
+        publish_numbers(*out, 0, 1);
+        return in.watch().liveliness_changed->take().count.total == 1;
+    }));
+    await_liveliness(node, in, 0, 1);
+    out.reset();
+    await_liveliness(node, in, 0, 0);
+}
+
+TEST_CASE("a stopped process loses an automatic lease, and a killed one is gone") {
+    RosDomain domain;
+    Child talker([&] {
+        const Node node = domain.node();
+        const Publisher leased(node, "/t", cpp_type<BasicTypes>(),
+                               changed([](Qos& qos) { qos.lease = 500ms; }));
+        const Publisher lasting(node, "/t", cpp_type<BasicTypes>(), {});
+        test::sleep_until_killed();
+    });
+    const Node node = domain.node();
+    Subscription in(node, "/t", cpp_type<BasicTypes>(), {});
+    await_liveliness(node, in, 2, 0);
+    talker.stop();
+    await_liveliness(node, in, 1, 1);
+    talker.resume();
+    await_liveliness(node, in, 2, 0);
+    talker.kill();
+    await_liveliness(node, in, 0, 0);
+}
+
+TEST_CASE("an event's callback is told of the changes before it, and of each after") {
+    const auto status = std::make_shared<Status>();
+    std::vector<std::size_t> calls;
+    status->add(1);
+    status->add(5);
+    status->set_callback([&](std::size_t count) { calls.push_back(count); });
+    status->add(1);
+    status->set_callback({});
+    status->add(1);
+    CHECK(calls == std::vector<std::size_t>{2, 1});
+    CHECK(status->take().count.change == 8);
+    CHECK(status->take().count.change == 0);
+}
+
+}  // namespace
+}  // namespace floe::ros
