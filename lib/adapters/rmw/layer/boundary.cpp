@@ -80,9 +80,16 @@ NodeName node_name(const char* name, const char* space) {
                       rmw_namespace_validation_result_string)};
 }
 
-const std::shared_ptr<Context>& context_of(const rmw_context_t* context) {
+rmw_context_impl_t& inside_of(const rmw_context_t* context) {
     if (given(context, "context").impl == nullptr) refuse_argument("context", "is not initialised");
-    return ours(context, "context").impl->context;
+    return *ours(context, "context").impl;
+}
+
+std::shared_ptr<Context> context_of(const rmw_context_t* context) {
+    rmw_context_impl_t& inside = inside_of(context);
+    const std::lock_guard lock(inside.mutex);
+    if (!inside.running) refuse_argument("context", "is shut down");
+    return inside.running;
 }
 
 Node& node_of(const rmw_node_t* node) {

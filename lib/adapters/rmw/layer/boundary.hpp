@@ -11,8 +11,11 @@
 
 #include "runtime/context.hpp"
 
+/// It lets go of the participant at the shutdown, since rclcpp never finalises its default context.
+/// So the process leaves the domain with its last node.
 struct rmw_context_impl_s {
-    std::shared_ptr<floe::ros::Context> context;
+    std::mutex mutex;
+    std::shared_ptr<floe::ros::Context> running;
 };
 
 namespace floe::ros {
@@ -81,7 +84,9 @@ Handle& ours(Handle* handle, const char* what) {
 std::string topic_name(const char* name, bool avoids_conventions = false);
 NodeName node_name(const char* name, const char* space);
 
-const std::shared_ptr<Context>& context_of(const rmw_context_t* context);
+rmw_context_impl_t& inside_of(const rmw_context_t* context);
+/// Throws if it is shut down.
+std::shared_ptr<Context> context_of(const rmw_context_t* context);
 Node& node_of(const rmw_node_t* node);
 
 /// One of rmw's handles, with what it stands for and the name that it points to.

@@ -122,7 +122,7 @@ rmw_ret_t rmw_init(const rmw_init_options_t* options, rmw_context_t* context) {
         made.actual_domain_id =
             options->domain_id != RMW_DEFAULT_DOMAIN_ID ? options->domain_id : 0;
         auto inside = std::make_unique<rmw_context_impl_t>();
-        inside->context = std::make_shared<Context>(Context::Options{
+        inside->running = std::make_shared<Context>(Context::Options{
             domain_for(made.actual_domain_id), program_name(), options->enclave, warn});
         succeed(rmw_init_options_copy(options, &made.options));
         made.impl = inside.release();
@@ -131,12 +131,18 @@ rmw_ret_t rmw_init(const rmw_init_options_t* options, rmw_context_t* context) {
 }
 
 rmw_ret_t rmw_shutdown(rmw_context_t* context) {
-    return answer([&] { context_of(context)->shut_down(); });
+    return answer([&] {
+        rmw_context_impl_t& inside = inside_of(context);
+        std::unique_lock lock(inside.mutex);
+        const std::shared_ptr<Context> ended = std::move(inside.running);
+        lock.unlock();
+        if (ended) ended->shut_down();
+    });
 }
 
 rmw_ret_t rmw_context_fini(rmw_context_t* context) {
     return answer([&] {
-        if (!context_of(context)->is_shut_down()) refuse_argument("context", "is not shut down");
+        if (inside_of(context).running) refuse_argument("context", "is not shut down");
         const rmw_ret_t code = rmw_init_options_fini(&context->options);
         delete context->impl;
         *context = rmw_get_zero_initialized_context();
@@ -146,7 +152,6 @@ rmw_ret_t rmw_context_fini(rmw_context_t* context) {
 
 rmw_node_t* rmw_create_node(rmw_context_t* context, const char* name, const char* space) {
     return answer_with([&]() -> rmw_node_t* {
-        if (context_of(context)->is_shut_down()) refuse_argument("context", "is shut down");
         auto* node = new NodeHandle({}, context_of(context), node_name(name, space));
         node->name = node->object.name().name.c_str();
         node->namespace_ = node->object.name().space.c_str();

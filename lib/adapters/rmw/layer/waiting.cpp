@@ -53,7 +53,7 @@ private:
 
 rmw_guard_condition_t* rmw_create_guard_condition(rmw_context_t* context) {
     return answer_with([&]() -> rmw_guard_condition_t* {
-        context_of(context);
+        inside_of(context);
         auto* made = new Owner<rmw_guard_condition_t, SharedGuard>({}, std::make_shared<Guard>());
         made->context = context;
         return made;

@@ -1,0 +1,2 @@
+int64 sent_at
+uint8[6220800] data

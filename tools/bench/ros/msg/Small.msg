@@ -1,0 +1,2 @@
+int64 sent_at
+uint8[56] data
