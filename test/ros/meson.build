@@ -9,11 +9,13 @@ ros_libraries = [
   cpp.find_library('fastcdr', required: get_option('ros_tests')),
 ]
 has_ros = find_program('rosidl', required: get_option('ros_tests')).found() and import('fs').is_dir(ros_interfaces)
+# A later rosidl than Humble's or Debian 12's has this header, and cannot generate without CMake.
+has_ros = has_ros and not import('fs').exists('/usr/include/rosidl_runtime_c/rosidl_runtime_c/type_hash.h')
 foreach one : ros_libraries
   has_ros = has_ros and one.found()
 endforeach
 if not has_ros
-  assert(not get_option('ros_tests').enabled(), 'Install ros2-test-interface-files, or set -Dros_tests=disabled.')
+  assert(not get_option('ros_tests').enabled(), 'Install ros2-test-interface-files and rosidl 3, or set -Dros_tests=disabled.')
   test('ros', programs_python, args: ['-c', 'exit(77)'], suite: 'ros')  # It shows as skipped.
   subdir_done()
 endif

@@ -122,8 +122,9 @@ public:
             1);
     }
 
-    /// The follower talks once a millisecond. The leader prints when it hears the first.
-    void start() {
+    /// The follower talks once a millisecond. The leader prints how long after `since` it
+    /// hears the first.
+    void start(Nanoseconds since) {
         if (!leads_) {
             const auto out = node_->create_publisher<Small>("there", 10);
             const auto timer = node_->create_wall_timer(1ms, [&] { out->publish(Small()); });
@@ -133,7 +134,7 @@ public:
         const auto in = node_->create_subscription<Small>(
             "there", 10, [&](const Small& /*taken*/) { answered_at_ = now(); });
         while (answered_at_ == 0) executor_.spin_once();
-        std::cout << answered_at_ << std::endl;
+        std::cout << answered_at_ - since << std::endl;
     }
 
 private:
@@ -180,6 +181,7 @@ void copy_twice(std::size_t size, double seconds) {
 }  // namespace
 
 int main(int count, char** arguments) {
+    static const Nanoseconds before_init = now();
     const std::map<std::string, void (*)(Peer&)> cases{
         {"fixed", [](Peer& peer) { peer.ping_pong(Small()); }},
         {"string",
@@ -192,7 +194,8 @@ int main(int count, char** arguments) {
         {"loan-64", [](Peer& peer) { peer.loan<Small>(); }},
         {"loan-1080", [](Peer& peer) { peer.loan<Frame1080>(); }},
         {"loan-4k", [](Peer& peer) { peer.loan<Frame4k>(); }},
-        {"start", [](Peer& peer) { peer.start(); }},
+        {"start", [](Peer& peer) { peer.start(0); }},
+        {"init", [](Peer& peer) { peer.start(before_init); }},
     };
     if (count != 4) return std::cerr << "usage: floe-ros-peer lead|follow|copy CASE SECONDS\n", 2;
     const std::string role = arguments[1];

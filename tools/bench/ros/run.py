@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 import sandbox  # noqa: E402
 
@@ -32,7 +33,8 @@ CASES = {
     "loan-64": "Loaned, 64 B",
     "loan-1080": "Loaned, 6 MB",
     "loan-4k": "Loaned, 27 MB",
-    "start": "Start to first message",
+    "start": "exec to first message",
+    "init": "rclcpp::init to first message",
 }
 CYCLONE = (
     '<General><Interfaces><NetworkInterface name="lo" multicast="true"/></Interfaces></General>'
@@ -90,7 +92,7 @@ def measure(case: str, contender: str, seconds: float, scratch: Path) -> float |
             await_line(stack.enter_context(running(command, env)), "RouDi is ready")
         if contender != COPIES:
             follower = stack.enter_context(running(peer("follow", case, seconds), env))
-        if case == "start":
+        if case in ("start", "init"):
             await_line(follower, "talking")
             time.sleep(0.5)  # So that only the newcomer is still starting.
         start = time.monotonic_ns() if case == "start" else 0
