@@ -13,7 +13,7 @@ Qos changed(void change(Qos&)) {
 void await_liveliness(const Node& node, Subscription& subscription, int alive, int not_alive) {
     for (;;) {
         const Status::Values values = next_status(node, *subscription.watch().liveliness_changed);
-        if (values.count.total == alive && values.not_alive.total == not_alive) return;
+        if (values.count.total == alive && values.second.total == not_alive) return;
     }
 }
 
@@ -42,14 +42,46 @@ TEST_CASE("an offer that falls short of a request connects nothing, and both sid
         publish_numbers(strong_out, 0, 1);
         CHECK(take_numbers(strong_in).empty());
         CHECK(take_numbers(weak_in) == numbers(0, 1));
-        for (Conflicts* conflicts : {&weak_out.watch().conflicts, &strong_in.watch().conflicts}) {
-            const Status::Values values = next_status(node, *conflicts->status);
+        for (Matches* matches : {&weak_out.watch().matches, &strong_in.watch().matches}) {
+            const Status::Values values = next_status(node, *matches->incompatible_qos);
             CHECK((values.count.total == 1 && values.count.change == 1));
             CHECK(values.last_policy == policy);
         }
         await_liveliness(node, weak_in, 1, 0);
-        CHECK_FALSE(weak_in.watch().conflicts.status->poll());
+        CHECK_FALSE(weak_in.watch().matches.incompatible_qos->poll());
     }
+}
+
+TEST_CASE("matches are counted as they come and go, and another type is told apart") {
+    RosDomain domain;
+    const Node node = domain.node();
+    Publisher out(node, "/t", cpp_type<BasicTypes>(), {});
+    const Matches& matches = out.watch().matches;
+    auto in = std::make_unique<Subscription>(node, "/t", cpp_type<BasicTypes>(), Qos());
+    Status::Values values = next_status(node, *matches.matched);
+    CHECK((values.count.total == 1 && values.second.total == 1));
+    const Subscription other(node, "/t", cpp_type<Empty>(), latched({}));
+    CHECK(next_status(node, *matches.incompatible_type).count.total == 1);
+    in.reset();
+    values = next_status(node, *matches.matched);
+    CHECK((values.count.change == 0 && values.second.total == 0 && values.second.change == -1));
+    CHECK_FALSE(matches.incompatible_qos->poll());
+}
+
+TEST_CASE("the best available policies meet every peer, and are as strong as that allows") {
+    Qos timely = latched({});
+    timely.deadline = 1s;
+    timely.manual_liveliness = true;
+    Qos loose = latched({});
+    loose.deadline = 2s;
+    loose.reliable = false;
+    const Qos request = best_request({timely, loose});
+    const Qos offer = best_offer({timely, loose});
+    for (const Qos& peer : {timely, loose}) {
+        CHECK(first_conflict(peer, request) == Policy::none);
+        CHECK(first_conflict(offer, peer) == Policy::none);
+    }
+    CHECK((request.transient_local && request.deadline == 2s && offer.deadline == 1s));
 }
 
 TEST_CASE("a deadline counts each whole period with no message, from the first on") {

@@ -29,7 +29,7 @@ Answers answers_of(Client& client) {
     Answers found;
     Echo::Response response;
     while (const auto info = client.take(&response))
-        found.emplace(info->envelope.sequence, response.int32_value);
+        found.emplace(info->sequence, response.int32_value);
     return found;
 }
 

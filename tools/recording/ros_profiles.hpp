@@ -11,7 +11,7 @@ namespace tools::recording {
 
 inline constexpr const char* ros_profiles_key = "offered_qos_profiles";
 
-/// In Humble's form, which later releases read too.
+/// In Humble's form.
 std::string to_ros_profiles(const floe::ros::Qos& qos);
 
 /// What a replay offers, so that every subscription which heard one of those publishers hears it.

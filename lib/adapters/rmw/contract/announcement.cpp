@@ -12,8 +12,8 @@ constexpr std::string_view signature = "ros2:1";
 template <class Whole, class Visit>
 void for_each_field(Whole& whole, Visit visit) {
     auto& qos = whole.qos;
-    visit(whole.kind, whole.node.name, whole.node.space, whole.type, whole.number, qos.reliable,
-          qos.transient_local, qos.keep_all, qos.depth, qos.deadline, qos.lifespan,
+    visit(whole.kind, whole.node.name, whole.node.space, whole.type, whole.number, whole.type_hash,
+          qos.reliable, qos.transient_local, qos.keep_all, qos.depth, qos.deadline, qos.lifespan,
           qos.manual_liveliness, qos.lease, qos.avoids_conventions);
 }
 
@@ -69,12 +69,14 @@ std::optional<Announcement> Announcement::decode(std::string_view attributes) {
     return found;
 }
 
-PublisherOptions publisher_options(const NodeName& node, const std::string& type, const Qos& qos) {
+PublisherOptions publisher_options(const NodeName& node, const std::string& type, const Qos& qos,
+                                   const std::string& type_hash) {
     PublisherOptions options;
     options.history = qos.transient_local ? qos.shared_depth() : 0;
     options.allow_lossless_readers = qos.is_strict();
     options.timestamps = true;
-    options.attributes = Announcement{Announcement::Kind::publisher, node, type, qos}.encode();
+    options.attributes =
+        Announcement{Announcement::Kind::publisher, node, type, qos, 0, type_hash}.encode();
     options.terms = offer(type, qos);
     return options;
 }

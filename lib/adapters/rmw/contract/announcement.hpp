@@ -42,6 +42,7 @@ struct Announcement {
     Qos qos{};
     /// For a service or a client, its `Address::seat`. For a lapse, the publisher's id.
     std::uint64_t number = 0;
+    std::string type_hash{};  ///< For a publisher or a subscription, from Jazzy on.
 
     std::string encode() const;
     /// The bytes may be anything. None if they are no announcement.
@@ -58,6 +59,7 @@ struct Address {
 };
 
 /// What a publisher needs for ROS's nodes to see and to hear it.
-PublisherOptions publisher_options(const NodeName& node, const std::string& type, const Qos& qos);
+PublisherOptions publisher_options(const NodeName& node, const std::string& type, const Qos& qos,
+                                   const std::string& type_hash = {});
 
 }  // namespace floe::ros

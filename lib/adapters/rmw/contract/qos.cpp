@@ -1,5 +1,6 @@
 #include "contract/qos.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace floe::ros {
@@ -38,6 +39,31 @@ Policy first_conflict(const Qos& offered, const Qos& requested) {
         if (given[at].strength < needed[at].strength) return given[at].policy;
     }
     return Policy::none;
+}
+
+Qos best_request(const std::vector<Qos>& offers) {
+    Qos best;
+    best.transient_local = best.manual_liveliness = true;
+    if (!offers.empty()) best.deadline = best.lease = Duration::zero();
+    for (const Qos& one : offers) {
+        best.reliable = best.reliable && one.reliable;
+        best.transient_local = best.transient_local && one.transient_local;
+        best.manual_liveliness = best.manual_liveliness && one.manual_liveliness;
+        best.deadline = std::max(best.deadline, one.deadline);
+        best.lease = std::max(best.lease, one.lease);
+    }
+    return best;
+}
+
+Qos best_offer(const std::vector<Qos>& requests) {
+    Qos best;
+    best.transient_local = true;
+    for (const Qos& one : requests) {
+        best.manual_liveliness = best.manual_liveliness || one.manual_liveliness;
+        best.deadline = std::min(best.deadline, one.deadline);
+        best.lease = std::min(best.lease, one.lease);
+    }
+    return best;
 }
 
 Terms offer(const std::string& type, const Qos& qos) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <vector>
 
 #include <floe/options.hpp>
 
@@ -45,6 +46,11 @@ struct Qos {
 enum class Policy : std::uint8_t { none, reliability, durability, deadline, liveliness };
 
 Policy first_conflict(const Qos& offered, const Qos& requested);
+
+/// The strongest request that all these offers meet, and the offer that meets all these requests.
+/// The offer is always reliable and transient local.
+Qos best_request(const std::vector<Qos>& offers);
+Qos best_offer(const std::vector<Qos>& requests);
 
 /// Which publishers one of a subscription's queues is for.
 enum class Publishers : std::uint8_t { all, strict, others };

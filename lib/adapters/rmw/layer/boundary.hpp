@@ -127,7 +127,7 @@ inline Callback callback_for(rmw_event_callback_t callback, const void* user_dat
 rmw_gid_t gid_of(Id id);
 
 /// Throws at a policy that is unknown.
-Qos from_rmw(const rmw_qos_profile_t* profile);
+Qos from_rmw(const rmw_qos_profile_t& profile);
 rmw_qos_profile_t to_rmw(const Qos& qos);
 
 }  // namespace floe::ros

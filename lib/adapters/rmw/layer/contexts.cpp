@@ -1,11 +1,15 @@
 // Init options, contexts and nodes.
 
+#include <random>
+#include <tuple>
+
 #include <rcutils/logging_macros.h>
 #include <rcutils/process.h>
 #include <rcutils/strdup.h>
 #include <rmw/features.h>
 
 #include "layer/boundary.hpp"
+#include "layer/release.hpp"
 
 namespace floe::ros {
 namespace {
@@ -64,28 +68,37 @@ rmw_ret_t rmw_init_options_init(rmw_init_options_t* options, rcutils_allocator_t
     return answer([&] {
         require_unused(options);
         require_allocator(&allocator);
-        *options = rmw_get_zero_initialized_init_options();
-        options->implementation_identifier = identifier;
-        options->allocator = allocator;
-        options->domain_id = RMW_DEFAULT_DOMAIN_ID;
-        options->security_options = rmw_get_default_security_options();
+        rmw_init_options_t made = rmw_get_zero_initialized_init_options();
+        made.implementation_identifier = identifier;
+        made.allocator = allocator;
+        made.domain_id = RMW_DEFAULT_DOMAIN_ID;
+        made.security_options = rmw_get_default_security_options();
+        succeed(init_discovery_options(made));
+        *options = made;
     });
 }
 
 rmw_ret_t rmw_init_options_copy(const rmw_init_options_t* from, rmw_init_options_t* to) {
     return answer([&] {
         require(to, "options");
-        rmw_init_options_t copy = initialised(from);
+        rmw_init_options_t copy = rmw_get_zero_initialized_init_options();
+        const rcutils_allocator_t& allocator = copy.allocator = initialised(from).allocator;
         require_unused(to);
-        const rcutils_allocator_t& allocator = from->allocator;
         require_allocator(&allocator);
-        copy.enclave = rcutils_strdup(from->enclave, allocator);
-        if (from->enclave != nullptr && copy.enclave == nullptr) throw std::bad_alloc();
-        copy.security_options = rmw_get_zero_initialized_security_options();
-        const rmw_ret_t copied =
-            rmw_security_options_copy(&from->security_options, &allocator, &copy.security_options);
-        if (copied != RMW_RET_OK) allocator.deallocate(copy.enclave, allocator.state);
-        succeed(copied);
+        copy.implementation_identifier = identifier;
+        copy.instance_id = from->instance_id;
+        copy.domain_id = from->domain_id;
+        copy.localhost_only = from->localhost_only;
+        try {
+            copy.enclave = rcutils_strdup(from->enclave, allocator);
+            if (from->enclave != nullptr && copy.enclave == nullptr) throw std::bad_alloc();
+            succeed(rmw_security_options_copy(&from->security_options, &allocator,
+                                              &copy.security_options));
+            succeed(copy_discovery_options(*from, copy));
+        } catch (...) {
+            std::ignore = rmw_init_options_fini(&copy);
+            throw;
+        }
         *to = copy;
     });
 }
@@ -95,7 +108,8 @@ rmw_ret_t rmw_init_options_fini(rmw_init_options_t* options) {
         const rcutils_allocator_t allocator = initialised(options).allocator;
         require_allocator(&allocator);
         allocator.deallocate(options->enclave, allocator.state);
-        const rmw_ret_t code = rmw_security_options_fini(&options->security_options, &allocator);
+        rmw_ret_t code = rmw_security_options_fini(&options->security_options, &allocator);
+        if (code == RMW_RET_OK) code = fini_discovery_options(*options);
         *options = rmw_get_zero_initialized_init_options();
         return code;
     });
@@ -121,9 +135,12 @@ rmw_ret_t rmw_init(const rmw_init_options_t* options, rmw_context_t* context) {
         made.implementation_identifier = identifier;
         made.actual_domain_id =
             options->domain_id != RMW_DEFAULT_DOMAIN_ID ? options->domain_id : 0;
+        const std::string domain = discovers_others(*options)
+                                       ? domain_for(made.actual_domain_id)
+                                       : "ros2-alone-" + std::to_string(std::random_device()());
         auto inside = std::make_unique<rmw_context_impl_t>();
-        inside->running = std::make_shared<Context>(Context::Options{
-            domain_for(made.actual_domain_id), program_name(), options->enclave, warn});
+        inside->running = std::make_shared<Context>(
+            Context::Options{domain, program_name(), options->enclave, warn});
         succeed(rmw_init_options_copy(options, &made.options));
         made.impl = inside.release();
         *context = made;

@@ -1,6 +1,7 @@
 #include <rmw/event.h>
 
 #include "layer/boundary.hpp"
+#include "layer/release.hpp"
 #include "runtime/publisher.hpp"
 #include "runtime/subscription.hpp"
 
@@ -12,8 +13,9 @@ Status* status_of(Publisher& publisher, rmw_event_type_t type) {
     switch (type) {
         case RMW_EVENT_LIVELINESS_LOST: return publisher.watch().liveliness_lost.get();
         case RMW_EVENT_OFFERED_DEADLINE_MISSED: return publisher.watch().deadline_missed.get();
-        case RMW_EVENT_OFFERED_QOS_INCOMPATIBLE: return publisher.watch().conflicts.status.get();
-        default: return nullptr;
+        case RMW_EVENT_OFFERED_QOS_INCOMPATIBLE:
+            return publisher.watch().matches.incompatible_qos.get();
+        default: return later_status(publisher.watch().matches, type, Entity::Kind::publisher);
     }
 }
 
@@ -22,9 +24,10 @@ Status* status_of(Subscription& subscription, rmw_event_type_t type) {
         case RMW_EVENT_LIVELINESS_CHANGED: return subscription.watch().liveliness_changed.get();
         case RMW_EVENT_REQUESTED_DEADLINE_MISSED: return subscription.inbox().deadline_missed.get();
         case RMW_EVENT_REQUESTED_QOS_INCOMPATIBLE:
-            return subscription.watch().conflicts.status.get();
+            return subscription.watch().matches.incompatible_qos.get();
         case RMW_EVENT_MESSAGE_LOST: return subscription.inbox().message_lost.get();
-        default: return nullptr;
+        default:
+            return later_status(subscription.watch().matches, type, Entity::Kind::subscription);
     }
 }
 
@@ -49,22 +52,14 @@ rmw_qos_policy_kind_t kind_of(Policy policy) {
     }
 }
 
-template <class Info>
-Info& write_count(void* out, const Status::Count& count) {
-    Info& info = *static_cast<Info*>(out);
-    info.total_count = static_cast<decltype(info.total_count)>(count.total);
-    info.total_count_change = static_cast<decltype(info.total_count_change)>(count.change);
-    return info;
-}
-
 void write_info(void* out, rmw_event_type_t type, const Status::Values& values) {
     const auto narrow = [](std::int64_t number) { return static_cast<std::int32_t>(number); };
     const Status::Count& count = values.count;
     switch (type) {
         case RMW_EVENT_LIVELINESS_CHANGED:
             *static_cast<rmw_liveliness_changed_status_t*>(out) = {
-                narrow(count.total), narrow(values.not_alive.total), narrow(count.change),
-                narrow(values.not_alive.change)};
+                narrow(count.total), narrow(values.second.total), narrow(count.change),
+                narrow(values.second.change)};
             break;
         case RMW_EVENT_REQUESTED_DEADLINE_MISSED:
             write_count<rmw_requested_deadline_missed_status_t>(out, count);
@@ -76,9 +71,12 @@ void write_info(void* out, rmw_event_type_t type, const Status::Values& values) 
         case RMW_EVENT_LIVELINESS_LOST:
             write_count<rmw_liveliness_lost_status_t>(out, count);
             break;
-        default:
+        case RMW_EVENT_REQUESTED_QOS_INCOMPATIBLE:
+        case RMW_EVENT_OFFERED_QOS_INCOMPATIBLE:
             write_count<rmw_qos_incompatible_event_status_t>(out, count).last_policy_kind =
                 kind_of(values.last_policy);
+            break;
+        default: write_later_info(out, type, values);
     }
 }
 

@@ -8,6 +8,7 @@
 #include <rmw/sanity_checks.h>
 
 #include "layer/boundary.hpp"
+#include "layer/release.hpp"
 
 using namespace floe::ros;
 
@@ -120,6 +121,7 @@ void describe(rmw_topic_endpoint_info_t& info, const Entity& entity,
                                                                  ? RMW_ENDPOINT_PUBLISHER
                                                                  : RMW_ENDPOINT_SUBSCRIPTION));
     succeed(rmw_topic_endpoint_info_set_gid(&info, gid_of(entity.id).data, RMW_GID_STORAGE_SIZE));
+    set_type_hash(info, entity.type_hash);
     succeed(rmw_topic_endpoint_info_set_qos_profile(&info, &profile));
 }
 

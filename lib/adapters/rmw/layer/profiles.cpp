@@ -48,15 +48,15 @@ const char* describe_conflict(Policy policy) {
 
 }  // namespace
 
-Qos from_rmw(const rmw_qos_profile_t* profile) {
-    if (given(profile, "QoS profile").history >= RMW_QOS_POLICY_HISTORY_UNKNOWN ||
-        profile->reliability >= RMW_QOS_POLICY_RELIABILITY_UNKNOWN ||
-        profile->durability >= RMW_QOS_POLICY_DURABILITY_UNKNOWN ||
-        profile->liveliness >= RMW_QOS_POLICY_LIVELINESS_UNKNOWN) {
+Qos from_rmw(const rmw_qos_profile_t& profile) {
+    if (profile.history >= RMW_QOS_POLICY_HISTORY_UNKNOWN ||
+        profile.reliability >= RMW_QOS_POLICY_RELIABILITY_UNKNOWN ||
+        profile.durability >= RMW_QOS_POLICY_DURABILITY_UNKNOWN ||
+        profile.liveliness >= RMW_QOS_POLICY_LIVELINESS_UNKNOWN) {
         refuse_argument("QoS profile", "has an unknown policy");
     }
-    Qos qos = resolve(*profile, false);
-    qos.reliable = profile->reliability != RMW_QOS_POLICY_RELIABILITY_BEST_EFFORT;
+    Qos qos = resolve(profile, false);
+    qos.reliable = profile.reliability != RMW_QOS_POLICY_RELIABILITY_BEST_EFFORT;
     return qos;
 }
 

@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "layer/release.hpp"
 #include "layer/serialized.hpp"
 #include "runtime/publisher.hpp"
 
@@ -24,13 +25,16 @@ rmw_publisher_t* rmw_create_publisher(const rmw_node_t* node,
                                       const char* topic, const rmw_qos_profile_t* profile,
                                       const rmw_publisher_options_t* options) {
     return answer_with([&]() -> rmw_publisher_t* {
-        const Qos qos = from_rmw(profile);
-        const std::string name = topic_name(topic, qos.avoids_conventions);
+        const std::string name =
+            topic_name(topic, given(profile, "QoS profile").avoid_ros_namespace_conventions);
+        const Qos qos =
+            from_rmw(settle_for_topic(*profile, node_of(node), name, Entity::Kind::publisher));
+        MessageType type = type_of(support);
+        type.hash = type_hash_of(*support);
         if (given(options, "options").require_unique_network_flow_endpoints ==
             RMW_UNIQUE_NETWORK_FLOW_ENDPOINTS_STRICTLY_REQUIRED)
             throw Failure("rmw_floe_cpp has no network flows; do not require a unique one");
-        auto* made =
-            new Owner<rmw_publisher_t, Publisher>(name, node_of(node), name, type_of(support), qos);
+        auto* made = new Owner<rmw_publisher_t, Publisher>(name, node_of(node), name, type, qos);
         made->topic_name = made->text.c_str();
         made->options = *options;
         made->can_loan_messages = made->object.can_loan();

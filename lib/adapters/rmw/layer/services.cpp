@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "layer/boundary.hpp"
+#include "layer/release.hpp"
 #include "runtime/client.hpp"
 #include "runtime/service.hpp"
 
@@ -10,30 +11,24 @@ using namespace floe::ros;
 
 namespace {
 
-static_assert(sizeof(floe::Call) == sizeof(rmw_request_id_t::writer_guid));
-
-/// A request's id holds all that its response needs, so a service keeps nothing. The guid is the
-/// `Call`, with the client's id in place of a number that a `QueueClient` does not need back.
-rmw_request_id_t to_request_id(CallInfo info) {
-    rmw_request_id_t id{{}, info.envelope.sequence};
-    info.call.request = info.envelope.client;
-    info.call.last = 0;
-    std::memcpy(id.writer_guid, &info.call, sizeof info.call);
+/// The guid is the client's gid.
+rmw_request_id_t to_request_id(const Envelope& envelope) {
+    rmw_request_id_t id{{}, envelope.sequence};
+    std::memcpy(id.writer_guid, &envelope.client, sizeof envelope.client);
     return id;
 }
 
-CallInfo from_request_id(const rmw_request_id_t& id) {
-    CallInfo info{};
-    std::memcpy(&info.call, id.writer_guid, sizeof info.call);
-    info.envelope = {info.call.request, id.sequence_number};
-    return info;
+Envelope from_request_id(const rmw_request_id_t& id) {
+    Envelope envelope{0, id.sequence_number};
+    std::memcpy(&envelope.client, id.writer_guid, sizeof envelope.client);
+    return envelope;
 }
 
 template <class Object, class Handle>
 Handle* create(const rmw_node_t* node, const rosidl_service_type_support_t* support,
                const char* service, const rmw_qos_profile_t* profile) {
     return answer_with([&]() -> Handle* {
-        const Qos qos = from_rmw(profile);
+        const Qos qos = from_rmw(settle_for_service(given(profile, "QoS profile")));
         const std::string name = topic_name(service, qos.avoids_conventions);
         auto* made = new Owner<Handle, Object>(
             name, node_of(node), name, ServiceType::of(given(support, "type support")), qos);
@@ -49,9 +44,9 @@ rmw_ret_t take(const Handle* handle, rmw_service_info_t* header, void* message, 
         require(header, "header");
         require(message, "message");
         require(taken, "taken");
-        const std::optional<CallInfo> info = object.take(message);
+        const std::optional<Envelope> info = object.take(message);
         *taken = info.has_value();
-        if (info) *header = {info->envelope.sent_at, wall_time(), to_request_id(*info)};
+        if (info) *header = {info->sent_at, wall_time(), to_request_id(*info)};
     });
 }
 
@@ -154,7 +149,7 @@ rmw_ret_t rmw_client_set_on_new_response_callback(rmw_client_t* client,
 rmw_ret_t rmw_service_server_is_available(const rmw_node_t* node, const rmw_client_t* client,
                                           bool* is_available) {
     return answer([&] {
-        // Humble's interface has no code for a null argument here.
+        // ROS's tests want a plain error here.
         if (node == nullptr || client == nullptr || is_available == nullptr)
             throw Failure("an argument is null");
         node_of(node);

@@ -1,3 +1,4 @@
+#include "layer/release.hpp"
 #include "layer/serialized.hpp"
 #include "runtime/subscription.hpp"
 
@@ -40,13 +41,17 @@ rmw_subscription_t* rmw_create_subscription(const rmw_node_t* node,
                                             const char* topic, const rmw_qos_profile_t* profile,
                                             const rmw_subscription_options_t* options) {
     return answer_with([&]() -> rmw_subscription_t* {
-        const Qos qos = from_rmw(profile);
-        const std::string name = topic_name(topic, qos.avoids_conventions);
+        const std::string name =
+            topic_name(topic, given(profile, "QoS profile").avoid_ros_namespace_conventions);
+        const Qos qos =
+            from_rmw(settle_for_topic(*profile, node_of(node), name, Entity::Kind::subscription));
+        MessageType type = type_of(support);
+        type.hash = type_hash_of(*support);
         if (given(options, "options").require_unique_network_flow_endpoints ==
             RMW_UNIQUE_NETWORK_FLOW_ENDPOINTS_STRICTLY_REQUIRED)
             throw Failure("rmw_floe_cpp has no network flows; do not require a unique one");
         auto* made = new Owner<rmw_subscription_t, Subscription>(
-            name, node_of(node), name, type_of(support), qos, options->ignore_local_publications);
+            name, node_of(node), name, type, qos, options->ignore_local_publications);
         made->topic_name = made->text.c_str();
         made->options = *options;
         made->can_loan_messages = made->object.can_loan();

@@ -81,7 +81,7 @@ rmw_wait_set_t* rmw_create_wait_set(rmw_context_t* context, std::size_t) {
 
 rmw_ret_t rmw_destroy_wait_set(rmw_wait_set_t* set) {
     return answer([&] {
-        // Humble's interface has no code for a null argument here.
+        // ROS's tests want a plain error here.
         if (set == nullptr) throw Failure("wait set is null");
         delete static_cast<Owner<rmw_wait_set_t, Waiter>*>(&ours(set, "wait set"));
     });

@@ -32,6 +32,9 @@ public:
         return std::visit([&](const auto* members) { return use(*members); }, members_);
     }
 
+    /// For the graph, where the release has one: "RIHS01_" and hex digits.
+    std::string hash;
+
 private:
     AnyMembers members_;
 };

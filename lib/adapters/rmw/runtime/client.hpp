@@ -16,11 +16,13 @@ public:
 
     /// Returns its number. It waits for as long as a deep server has no room, or until a shutdown.
     std::int64_t send(const void* request);
-    std::optional<CallInfo> take(void* response) {
-        return take_call(*inbox_, type_.response, response);
+    std::optional<Envelope> take(void* response) {
+        const auto info = take_call(*inbox_, type_.response, response);
+        return info ? std::optional(info->envelope) : std::nullopt;
     }
 
     bool has_server() const { return !find_seats().empty(); }
+    Id id() const { return id_; }
     const Qos& qos() const { return qos_; }
     Inbox& inbox() { return *inbox_; }
 

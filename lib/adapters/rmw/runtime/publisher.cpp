@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 
 UntypedPublisher open_publisher(const Node& node, const std::string& topic, const MessageType& type,
                                 const std::optional<PlainType>& plain, const Qos& qos) {
-    PublisherOptions options = publisher_options(node.name(), type.name(), qos);
+    PublisherOptions options = publisher_options(node.name(), type.name(), qos, type.hash);
     options.max_loans = plain ? max_handles : 32;
     options.max_block = 10ms;
     return checked(node.context()->participant()->untyped_publisher(

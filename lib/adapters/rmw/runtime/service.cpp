@@ -31,14 +31,29 @@ Service::Service(const Node& node, const std::string& name, ServiceType type, co
       inbox_(context_->make_inbox("service '" + name + "'", qos, false)),
       server_(inbox_->add(take_seat(node, name, type_, qos)).endpoint) {}
 
-void Service::respond(const CallInfo& request, const void* response) {
+std::optional<Envelope> Service::take(void* request) {
+    const auto info = take_call(*inbox_, type_.request, request);
+    if (!info) return std::nullopt;
+    const auto lock = inbox_->lock();
+    callers_[info->envelope.client] = info->call;
+    if (callers_.size() >= tidy_at_) {
+        for (auto one = callers_.begin(); one != callers_.end();)
+            one = server_.is_abandoned(one->second) ? callers_.erase(one) : std::next(one);
+        tidy_at_ = std::max(tidy_at_, 2 * callers_.size());
+    }
+    return info->envelope;
+}
+
+void Service::respond(const Envelope& request, const void* response) {
     const std::size_t size = call_size(type_.response, response);
-    const Envelope envelope{request.envelope.client, request.envelope.sequence, wall_time()};
+    const Envelope envelope{request.client, request.sequence, wall_time()};
     // One client that has stopped must not hold up the others for long.
     for (Patience patience(*context_, std::chrono::milliseconds(500));;) {
         auto lock = inbox_->lock();
+        const auto caller = callers_.find(request.client);
+        if (caller == callers_.end()) return;
         const auto sent =
-            server_.loan(request.call, size).and_then([&](CallLoan<std::byte[]> loan) {
+            server_.loan(caller->second, size).and_then([&](CallLoan<std::byte[]> loan) {
                 fill_call(loan, envelope, type_.response, response);
                 return server_.respond(std::move(loan));
             });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "runtime/calls.hpp"
 #include "runtime/context.hpp"
 
@@ -13,11 +15,9 @@ public:
     Service& operator=(const Service&) = delete;
     ~Service() { inbox_->close(); }
 
-    std::optional<CallInfo> take(void* request) {
-        return take_call(*inbox_, type_.request, request);
-    }
+    std::optional<Envelope> take(void* request);
     /// Does nothing if the client has gone. Throws `TimedOut` if a deep one makes no room.
-    void respond(const CallInfo& request, const void* response);
+    void respond(const Envelope& request, const void* response);
 
     const Qos& qos() const { return qos_; }
     Inbox& inbox() { return *inbox_; }
@@ -28,6 +28,9 @@ private:
     const Qos qos_;
     const std::shared_ptr<Inbox> inbox_;
     UntypedServer& server_;
+    /// floe's way back to each client. The inbox's lock guards it.
+    std::unordered_map<Id, Call> callers_;
+    std::size_t tidy_at_ = 64;
 };
 
 }  // namespace floe::ros

@@ -4,12 +4,12 @@
 
 namespace floe::ros {
 
-void Status::record(std::int64_t count, std::int64_t not_alive, Policy policy) {
-    if (count == 0 && not_alive == 0) return;
+void Status::record(std::int64_t count, std::int64_t second, Policy policy) {
+    if (count == 0 && second == 0) return;
     {
         const std::lock_guard lock(mutex_);
         values_ = {{values_.count.total + count, values_.count.change + count},
-                   {values_.not_alive.total + not_alive, values_.not_alive.change + not_alive},
+                   {values_.second.total + second, values_.second.change + second},
                    policy};
         ++unreported_;
         has_changed_ = true;
@@ -31,7 +31,7 @@ void Status::report() {
 Status::Values Status::take() {
     const std::lock_guard lock(mutex_);
     const Values taken = values_;
-    values_.count.change = values_.not_alive.change = 0;
+    values_.count.change = values_.second.change = 0;
     unreported_ = 0;
     has_changed_ = false;
     return taken;

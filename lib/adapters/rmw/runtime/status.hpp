@@ -13,16 +13,15 @@ public:
         std::int64_t change = 0;  ///< Since the last `take`.
     };
     struct Values {
-        Count count;      ///< Of what has happened. For liveliness, of the living publishers.
-        Count not_alive;  ///< Only for liveliness.
+        Count count;  ///< Of what has happened. For liveliness, of the living publishers.
+        /// For liveliness, of the other publishers. For matches, of those that are still there.
+        Count second;
         Policy last_policy = Policy::none;
     };
 
     /// Each does nothing for zeros.
     void add(std::int64_t count, Policy policy = Policy::none) { record(count, 0, policy); }
-    void add_publishers(std::int64_t alive, std::int64_t not_alive) {
-        record(alive, not_alive, Policy::none);
-    }
+    void add_both(std::int64_t count, std::int64_t second) { record(count, second, Policy::none); }
 
     Values take();
     /// Calls it at once if there are changes that were not taken. Once this returns, the one before
@@ -32,7 +31,7 @@ public:
     bool poll() override { return has_changed_; }
 
 private:
-    void record(std::int64_t count, std::int64_t not_alive, Policy policy);
+    void record(std::int64_t count, std::int64_t second, Policy policy);
     void report();
 
     std::recursive_mutex callback_mutex_;  ///< Taken before the other.

@@ -20,7 +20,8 @@ Subscription::Subscription(const Node& node, const std::string& topic, const Mes
       qos_(qos),
       plain_(PlainType::of(type)),
       inbox_(context_->make_inbox("topic '" + topic + "'", qos, true)) {
-    const Announcement own{Announcement::Kind::subscription, node.name(), type.name(), qos};
+    const Announcement own{
+        Announcement::Kind::subscription, node.name(), type.name(), qos, 0, type.hash};
     const auto subscribe = [&](Publishers publishers, std::string attributes) {
         SubscriberOptions options;
         options.history = qos.transient_local ? qos.shared_depth() : 0;
@@ -52,9 +53,10 @@ Subscription::Subscription(const Node& node, const std::string& topic, const Mes
 }
 
 Subscription::~Subscription() {
-    for (const auto& status : {inbox_->message_lost, inbox_->deadline_missed,
-                               watch_->liveliness_changed, watch_->conflicts.status})
+    for (const auto& status :
+         {inbox_->message_lost, inbox_->deadline_missed, watch_->liveliness_changed})
         status->set_callback({});
+    watch_->matches.clear_callbacks();
     inbox_->close();
 }
 

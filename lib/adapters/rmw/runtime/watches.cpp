@@ -2,32 +2,42 @@
 
 namespace floe::ros {
 
-Entities Conflicts::review(const Entities& peers) {
+Entities Matches::review(const Entities& peers) {
     const bool offers = own_.kind == Entity::Kind::publisher;
     const auto opposite = offers ? Entity::Kind::subscription : Entity::Kind::publisher;
-    Entities matched;
-    std::set<Id> conflicting;
+    Entities met;
+    std::set<Id> seen;
+    std::int64_t newly_met = 0;
     for (const auto& peer : peers) {
-        if (peer->kind != opposite || peer->type != own_.type ||
-            peer->qos.avoids_conventions != own_.qos.avoids_conventions) {
+        if (peer->kind != opposite || peer->qos.avoids_conventions != own_.qos.avoids_conventions)
             continue;
-        }
+        seen.insert(seen.end(), peer->id);
+        const std::int64_t if_new = counted_.count(peer->id) == 0 ? 1 : 0;
         const Policy policy =
             offers ? first_conflict(own_.qos, peer->qos) : first_conflict(peer->qos, own_.qos);
-        if (policy == Policy::none) {
-            matched.push_back(peer);
-            continue;
+        if (peer->type != own_.type) {
+            incompatible_type->add(if_new);
+        } else if (policy != Policy::none) {
+            incompatible_qos->add(if_new, policy);
+        } else {
+            met.push_back(peer);
+            newly_met += if_new;
         }
-        conflicting.insert(peer->id);
-        if (counted_.count(peer->id) == 0) status->add(1, policy);
     }
-    counted_ = std::move(conflicting);
-    return matched;
+    counted_ = std::move(seen);
+    const auto present = static_cast<std::int64_t>(met.size());
+    matched->add_both(newly_met, present - std::exchange(present_, present));
+    return met;
+}
+
+void Matches::clear_callbacks() const {
+    for (const auto& status : {matched, incompatible_qos, incompatible_type})
+        status->set_callback({});
 }
 
 PublisherWatch::PublisherWatch(std::shared_ptr<const Participant> participant, std::string topic,
                                const Announcement& own, Id id)
-    : conflicts(own),
+    : matches(own),
       participant_(std::move(participant)),
       topic_(std::move(topic)),
       id_(id),
@@ -52,7 +62,7 @@ void PublisherWatch::assert_alive() {
 void PublisherWatch::close() {
     deadline_missed->set_callback({});
     liveliness_lost->set_callback({});
-    conflicts.status->set_callback({});
+    matches.clear_callbacks();
     const std::lock_guard lock(mutex_);
     expiry_ = never;
     lapse_.reset();
@@ -83,7 +93,7 @@ void SubscriptionWatch::review(const Entities& peers) {
         if (peer->kind == Entity::Kind::lapse) lapsed.insert(peer->number);
     }
     expiries_.clear();
-    for (const auto& publisher : conflicts.review(peers)) {
+    for (const auto& publisher : matches.review(peers)) {
         expiries_.push_back(lapsed.count(publisher->id) != 0
                                 ? Time()
                                 : later(publisher->stopped_at, publisher->qos.lease));
@@ -99,7 +109,7 @@ Time SubscriptionWatch::check(Time now) {
         next = std::min(next, expiry);
     }
     const std::int64_t not_alive = static_cast<std::int64_t>(expiries_.size()) - alive;
-    liveliness_changed->add_publishers(alive - alive_, not_alive - not_alive_);
+    liveliness_changed->add_both(alive - alive_, not_alive - not_alive_);
     alive_ = alive;
     not_alive_ = not_alive;
     return next;

@@ -7,19 +7,23 @@
 
 namespace floe::ros {
 
-/// Counts, once each, the peers of the same type that a conflict of QoS keeps away.
-class Conflicts {
+/// Counts, once each, the peers on the other side of an endpoint's topic.
+class Matches {
 public:
-    explicit Conflicts(Announcement own) : own_(std::move(own)) {}
+    explicit Matches(Announcement own) : own_(std::move(own)) {}
 
-    /// Returns the peers that it does meet.
+    /// Returns those that it meets.
     Entities review(const Entities& peers);
+    void clear_callbacks() const;
 
-    const std::shared_ptr<Status> status = std::make_shared<Status>();
+    const std::shared_ptr<Status> matched = std::make_shared<Status>();
+    const std::shared_ptr<Status> incompatible_qos = std::make_shared<Status>();
+    const std::shared_ptr<Status> incompatible_type = std::make_shared<Status>();
 
 private:
     Announcement own_;
     std::set<Id> counted_;
+    std::int64_t present_ = 0;  ///< How many it met at the last review.
 };
 
 /// Thread-safe.
@@ -32,10 +36,10 @@ public:
     void assert_alive();
     void close();
 
-    void review(const Entities& peers) override { conflicts.review(peers); }
+    void review(const Entities& peers) override { matches.review(peers); }
     Time check(Time now) override;
 
-    Conflicts conflicts;
+    Matches matches;
     const std::shared_ptr<Status> deadline_missed = std::make_shared<Status>();
     const std::shared_ptr<Status> liveliness_lost = std::make_shared<Status>();
 
@@ -55,12 +59,12 @@ private:
 class SubscriptionWatch final : public Watch {
 public:
     SubscriptionWatch(const Announcement& own, std::shared_ptr<Inbox> inbox)
-        : conflicts(own), inbox_(std::move(inbox)) {}
+        : matches(own), inbox_(std::move(inbox)) {}
 
     void review(const Entities& peers) override;
     Time check(Time now) override;
 
-    Conflicts conflicts;
+    Matches matches;
     const std::shared_ptr<Status> liveliness_changed = std::make_shared<Status>();
 
 private:
