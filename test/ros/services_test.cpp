@@ -122,5 +122,18 @@ TEST_CASE("a service keeps its depth of each client's requests, or all") {
     CHECK(answers.count({3000, 3000}) == 1);
 }
 
+TEST_CASE("a deep service's depth counts for each client too") {
+    RosDomain domain;
+    const Node node = domain.node();
+    Service service(node, "/s", service_type<Echo>(), keep_last(2000));
+    Client one(node, "/s", service_type<Echo>(), keep_last(2000));
+    Client other(node, "/s", service_type<Echo>(), keep_last(2000));
+    for (int number = 0; number < 1500; ++number) {
+        ask(one, number);
+        ask(other, number);
+    }
+    CHECK(serve(service) == 3000);
+}
+
 }  // namespace
 }  // namespace floe::ros

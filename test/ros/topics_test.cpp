@@ -152,6 +152,54 @@ TEST_CASE("the depth counts all publishers together, and what it drops is no los
     CHECK_FALSE(in.inbox().message_lost->poll());
 }
 
+TEST_CASE("a publisher that overruns a subscription while it takes causes no loss") {
+    RosDomain domain;
+    const Node node = domain.node();
+    Subscription in(node, "/t", cpp_type<BasicTypes>(), keep_last(10));
+    Publisher out(node, "/t", cpp_type<BasicTypes>(), {});
+    std::atomic<bool> is_done{false};
+    std::thread talker([&] {
+        publish_numbers(out, 0, test::slow ? 20'000 : 200'000);
+        is_done = true;
+    });
+    for (BasicTypes message; in.take(&message) || !is_done;) {
+    }
+    talker.join();
+    CHECK(in.inbox().message_lost->take().count.total == 0);
+}
+
+TEST_CASE("a full pool costs an ordinary queue messages, which it reports, and a deep one none") {
+    RosDomain domain;
+    ParticipantOptions options;
+    options.domain = domain.name;
+    options.config = Config();
+    options.config->segments.push_back({"", "", "", Commit::eager, {{70'000, 6}}});
+    const auto creator = Participant::join("creator", options).value();
+    const Node node = domain.node();
+    const auto frame = std::make_unique<Frame>();
+    const auto send_and_count = [&](const std::string& topic, Subscription& in, int count) {
+        Publisher out(node, topic, cpp_type<Frame>(), keep_all());
+        for (int sent = 0; sent < count; ++sent) out.publish(frame.get());
+        return [&in, &frame] {
+            int taken = 0;
+            while (in.take(frame.get())) ++taken;
+            return taken;
+        };
+    };
+    {
+        Subscription in(node, "/t", cpp_type<Frame>(), keep_last(100));
+        const int taken = send_and_count("/t", in, 20)();
+        CHECK(taken < 20);
+        CHECK(in.inbox().message_lost->take().count.total == 20 - taken);
+    }
+    // Together they would keep more chunks than there are.
+    Subscription first(node, "/a", cpp_type<Frame>(), keep_all());
+    Subscription second(node, "/b", cpp_type<Frame>(), keep_all());
+    const auto count_first = send_and_count("/a", first, 20);
+    const auto count_second = send_and_count("/b", second, 20);
+    CHECK(count_first() + count_second() == 40);
+}
+
 TEST_CASE("a later subscription gets latched messages only if it asks for them") {
     RosDomain domain;
     const Node early = domain.node();

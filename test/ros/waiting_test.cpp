@@ -97,6 +97,77 @@ TEST_CASE("a callback is told of each message once, also of those before it up t
     CHECK(told == 49);
 }
 
+TEST_CASE(
+    "a callback hears of a message that a deadline or a deep queue has moved, even after it has "
+    "thrown") {
+    RosDomain domain;
+    const Node node = domain.node();
+    Qos qos = GENERATE(keep_last(10), keep_all());
+    qos.deadline = 1us;
+    std::atomic<std::size_t> told{0};
+    Publisher out(node, "/t", cpp_type<BasicTypes>(), qos);
+    Subscription in(node, "/t", cpp_type<BasicTypes>(), qos);
+    Subscription blocker(node, "/block", cpp_type<BasicTypes>(), {});
+    in.inbox().set_callback([&](std::size_t count) {
+        told += count;
+        throw Failure("from the user");
+    });
+    // The relay is busy until the monitor has seen the message.
+    blocker.inbox().set_callback([&](std::size_t) {
+        publish_numbers(out, 0, 1);
+        eventually([&] { return in.inbox().deadline_missed->poll(); });
+    });
+    Publisher starter(node, "/block", cpp_type<BasicTypes>(), {});
+    publish_numbers(starter, 0, 1);
+    CHECK(eventually([&] { return told == 1; }));
+    publish_numbers(out, 1, 2);
+    CHECK(eventually([&] { return told == 2; }));
+}
+
+TEST_CASE("a callback may fill a deep queue of its own context") {
+    RosDomain domain;
+    const Node node = domain.node();
+    std::atomic<bool> is_done{false};
+    Publisher out(node, "/deep", cpp_type<BasicTypes>(), keep_all());
+    const Subscription deep(node, "/deep", cpp_type<BasicTypes>(), keep_all());
+    Subscription in(node, "/start", cpp_type<BasicTypes>(), keep_all());
+    in.inbox().set_callback([&](std::size_t) {
+        publish_numbers(out, 0, 2000);
+        is_done = true;
+    });
+    Publisher starter(node, "/start", cpp_type<BasicTypes>(), {});
+    publish_numbers(starter, 0, 1);
+    CHECK(eventually([&] { return is_done.load(); }));
+    node.context()->shut_down();
+}
+
+TEST_CASE("a full registry fails only what needs room in it, and only meanwhile") {
+    RosDomain domain;
+    ParticipantOptions options;
+    options.domain = domain.name;
+    options.config = Config();
+    options.config->limits.subscribers = 16;
+    const auto filler = Participant::join("filler", options).value();
+    const Node node = domain.node();
+    std::atomic<std::size_t> told{0};
+    Subscription in(node, "/t", cpp_type<BasicTypes>(), {});
+    std::vector<floe::WaitSet> ballast;
+    while (auto one = filler.wait_set()) ballast.push_back(std::move(*one));
+
+    Qos leased;
+    leased.manual_liveliness = true;
+    leased.lease = 1ms;
+    Publisher out(node, "/t", cpp_type<BasicTypes>(), leased);
+    CHECK(eventually([&] { return out.watch().liveliness_lost->poll(); }));
+    const auto count = [&](std::size_t more) { told += more; };
+    CHECK_THROWS_AS(in.inbox().set_callback(count), Failure);
+    ballast.clear();
+    CHECK(eventually([&] { return in.watch().liveliness_changed->take().second.total == 1; }));
+    in.inbox().set_callback(count);
+    publish_numbers(out, 0, 1);
+    CHECK(eventually([&] { return told == 1; }));
+}
+
 TEST_CASE("a callback may take, and may destroy its own subscription") {
     RosDomain domain;
     const Node node = domain.node();

@@ -21,6 +21,7 @@ ros_core_sources = files(
   'runtime/context.cpp',
   'runtime/graph.cpp',
   'runtime/inbox.cpp',
+  'runtime/inbox_waiting.cpp',
   'runtime/monitor.cpp',
   'runtime/publisher.cpp',
   'runtime/service.cpp',

@@ -75,7 +75,7 @@ void Client::send_to(UntypedQueueClient& connection, const Envelope& envelope,
         if (sent || sent.error().code() == Errc::peer_gone ||
             sent.error().code() == Errc::type_mismatch)
             return;
-        if (!patience.bear(sent.error(), Errc::timed_out)) throw TimedOut(sent.error().message());
+        patience.bear(sent.error(), Errc::timed_out);
     }
 }
 

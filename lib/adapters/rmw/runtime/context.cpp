@@ -57,7 +57,7 @@ std::string domain_for(std::size_t ros_domain) {
 Context::Context(Options options)
     : options_(std::move(options)),
       participant_(std::make_shared<const Participant>(join_domain(options_))),
-      relay_(std::make_shared<Relay>(participant_)),
+      relays_(std::make_shared<Relays>(participant_)),
       monitor_(*participant_, options_.log) {}
 
 Node::Node(std::shared_ptr<Context> context, NodeName name)

@@ -27,7 +27,7 @@ public:
 
     std::shared_ptr<Inbox> make_inbox(std::string label, const Qos& qos, bool is_topic) const {
         return std::make_shared<Inbox>(
-            Inbox::Options{std::move(label), qos, is_topic, options_.log}, relay_);
+            Inbox::Options{std::move(label), qos, is_topic, options_.log}, relays_);
     }
 
     /// Ends each wait for a peer that has no room. All else keeps working.
@@ -37,7 +37,7 @@ public:
 private:
     const Options options_;
     const std::shared_ptr<const Participant> participant_;
-    const std::shared_ptr<Relay> relay_;
+    const std::shared_ptr<Relays> relays_;
     std::atomic<bool> is_shut_down_{false};
     Monitor monitor_;
 };

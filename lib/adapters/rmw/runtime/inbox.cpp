@@ -1,130 +1,19 @@
-#include "runtime/inbox.hpp"
+// What an inbox holds, and what it loses.
 
-#include "runtime/wait_set.hpp"
+#include "runtime/inbox.hpp"
 
 namespace floe::ros {
 namespace {
 
-/// A deep inbox leaves so many in shared memory, so that a reader that keeps up gets no copies.
-constexpr std::uint64_t spared_from_backlog = 4;
+constexpr const char* depth_reached = "its depth was reached; take them sooner, or raise that";
 
 }  // namespace
 
-Inbox::Inbox(Options options, std::shared_ptr<Relay> relay)
+Inbox::Inbox(Options options, std::shared_ptr<Relays> relays)
     : options_(std::move(options)),
-      relay_(std::move(relay)),
+      relays_(std::move(relays)),
       is_relayed_(options_.qos.is_deep()),
       deadline_(options_.is_topic ? options_.qos.deadline : infinite) {}
-
-void Inbox::add_queue(std::unique_ptr<Queue> queue) {
-    const std::lock_guard lock(mutex_);
-    queues_.reserve(queues_.size() + 1);
-    if (is_relayed_) {
-        relay(*queue);
-        return queues_.push_back(std::move(queue));
-    }
-    Queue& added = *queues_.emplace_back(std::move(queue));
-    if (const auto set = set_.lock(); set && !added.attach(*set, tag_of(this))) hand_to_relay();
-}
-
-void Inbox::close() {
-    set_callback({});
-    // Destroyed after the mutex is free, since that waits for `on_arrival`.
-    std::vector<std::unique_ptr<Queue>> closing;
-    const std::lock_guard lock(mutex_);
-    closing.swap(queues_);
-    backlog_.clear();
-}
-
-// Waiting
-
-bool Inbox::poll() {
-    if (has_backlog_) return true;
-    if (!is_relayed_) return false;
-    const std::lock_guard lock(mutex_);
-    return !backlog_.empty() || unread() != 0;
-}
-
-void Inbox::enter(WaitSet& set) {
-    Waitable::enter(set);
-    if (is_relayed_) return;
-    const std::lock_guard lock(mutex_);
-    const auto& sources = set.sources();
-    if (is_relayed_ || (!set_.owner_before(sources) && !sources.owner_before(set_))) return;
-    if (is_awaited_beside(set)) return hand_to_relay();
-    detach();
-    set.remember(std::static_pointer_cast<Inbox>(shared_from_this()));
-    set_ = sources;
-    for (const auto& queue : queues_) {
-        if (!queue->attach(*sources, tag_of(this))) return hand_to_relay();
-    }
-}
-
-void Inbox::detach_from(const WaitSet& set) {
-    const std::lock_guard lock(mutex_);
-    if (set_.lock() == set.sources()) detach();
-}
-
-void Inbox::detach() {
-    if (const auto set = std::exchange(set_, {}).lock()) {
-        for (const auto& queue : queues_) queue->detach(*set);
-    }
-}
-
-void Inbox::hand_to_relay() {
-    if (is_relayed_) return;
-    detach();
-    // First, since `poll` must look at the queues by the time that the relay wakes a set.
-    is_relayed_ = true;
-    for (const auto& queue : queues_) relay(*queue);
-    notify();
-}
-
-void Inbox::relay(Queue& queue) {
-    relay_->add(
-        [&](Listener& listener) { return queue.attach(listener, [this] { on_arrival(); }); });
-}
-
-void Inbox::on_arrival() {
-    // A callback may destroy this inbox's owner.
-    const auto keep_alive = weak_from_this().lock();
-    if (options_.qos.is_deep()) {
-        News news;
-        std::unique_lock lock(mutex_);
-        fill_backlog(spared_from_backlog, news);
-        lock.unlock();
-        tell(news);
-    }
-    notify();
-    report_arrivals();
-}
-
-void Inbox::set_callback(Callback callback) {
-    const std::lock_guard calling(callback_mutex_);
-    if (callback) {
-        const std::lock_guard lock(mutex_);
-        if (!callback_) reported_ = std::max(reported_, pulled_ - backlog_.size() + lost());
-        hand_to_relay();
-    }
-    callback_ = std::move(callback);
-    report_arrivals();
-}
-
-void Inbox::report_arrivals() {
-    const std::lock_guard calling(callback_mutex_);
-    if (!callback_) return;
-    std::unique_lock lock(mutex_);
-    // In this order, a message that is overwritten in between is counted late, and never twice.
-    const std::uint64_t gone = pulled_ + lost();
-    const std::uint64_t arrived = std::max(gone + unread(), reported_);
-    std::uint64_t count = arrived - std::exchange(reported_, arrived);
-    lock.unlock();
-    if (options_.is_topic) count = std::min(count, options_.qos.capacity());
-    // A copy, since it may replace itself.
-    if (const Callback callback = callback_; count != 0) callback(static_cast<std::size_t>(count));
-}
-
-// Taking
 
 std::uint64_t Inbox::unread() const {
     std::uint64_t sum = 0;
@@ -144,12 +33,14 @@ std::uint64_t Inbox::count_waiting(News& news) {
     const std::uint64_t skipped = std::max(lost(), lost_);
     const std::uint64_t waiting = unread();
     const std::uint64_t fresh = skipped - std::exchange(lost_, skipped);
+    // A queue may have been full until the takes since the last look.
+    const std::uint64_t at_most = waiting + pulled_ - std::exchange(pulled_at_look_, pulled_);
     if (options_.qos.is_deep()) {
         lose(fresh,
              "this process or the shared memory could not keep up; make the publisher keep-all "
              "too, so that it waits",
              news);
-    } else if (waiting < options_.qos.capacity()) {
+    } else if (at_most < options_.qos.capacity()) {
         lose(fresh, "their shared memory was needed for others; run shm-inspect doctor", news);
     }
     return waiting;
@@ -182,18 +73,36 @@ std::optional<Message> Inbox::next(News& news) {
     return message;
 }
 
+/// With no memory for that it leaves the rest in the queues, and loses nothing.
 void Inbox::fill_backlog(std::uint64_t spared, News& news) {
-    for (std::uint64_t left = count_waiting(news); left > spared; --left) {
-        auto message = pull(news);
-        if (!message) break;
-        message->detach();
-        backlog_.push_back(std::move(*message));
-        has_backlog_ = true;
-        if (backlog_.size() <= options_.qos.capacity()) continue;
-        backlog_.pop_front();
-        if (options_.qos.is_deep())
-            lose(1, "its depth was reached; take them sooner, or raise that", news);
+    try {
+        for (std::uint64_t left = count_waiting(news); left > spared; --left) {
+            Message& place = backlog_.emplace_back();
+            auto message = pull(news);
+            if (!message) break;
+            place = std::move(*message);
+            place.detach();
+            trim_backlog(news);
+        }
+    } catch (const std::bad_alloc&) {
     }
+    if (!backlog_.empty() && backlog_.back().bytes.data() == nullptr) backlog_.pop_back();
+    has_backlog_ = !backlog_.empty();
+}
+
+/// Keeps the depth after one more has come.
+void Inbox::trim_backlog(News& news) {
+    if (backlog_.size() <= options_.qos.capacity()) return;
+    const Id sender = backlog_.back().publisher;
+    const auto counts = [&](const Message& one) {
+        return options_.is_topic || one.publisher == sender;
+    };
+    if (!options_.is_topic &&
+        static_cast<std::uint64_t>(std::count_if(backlog_.begin(), backlog_.end(), counts)) <=
+            options_.qos.capacity())
+        return;
+    backlog_.erase(std::find_if(backlog_.begin(), backlog_.end(), counts));
+    if (options_.qos.is_deep()) lose(1, depth_reached, news);
 }
 
 std::optional<Message> Inbox::take() {
@@ -202,8 +111,7 @@ std::optional<Message> Inbox::take() {
     const std::uint64_t capacity = options_.qos.capacity();
     std::uint64_t waiting = count_waiting(news) + backlog_.size();
     for (; options_.is_topic && waiting > capacity && next(news); --waiting) {
-        if (options_.qos.is_deep())
-            lose(1, "its depth was reached; take them sooner, or raise that", news);
+        if (options_.qos.is_deep()) lose(1, depth_reached, news);
     }
     auto message = next(news);
     while (message && message->expiry != never && message->expiry <= Clock::now())
@@ -219,6 +127,7 @@ Time Inbox::check_deadline(Time now) {
     std::unique_lock lock(mutex_);
     // A deadline is about arrivals, and only a take shows when one was.
     if (deadline_.needs_news(now)) fill_backlog(0, news);
+    if (messenger_ && has_backlog_) messenger_->fire();
     const std::int64_t missed = deadline_.take_missed(now);
     const Time next_check = deadline_.next_check(now);
     lock.unlock();
@@ -227,8 +136,6 @@ Time Inbox::check_deadline(Time now) {
     deadline_missed->add(missed);
     return next_check;
 }
-
-// Telling
 
 void Inbox::reject(const std::string& why) {
     News news{1, {}};

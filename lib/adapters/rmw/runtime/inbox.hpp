@@ -4,6 +4,9 @@
 #include <optional>
 #include <set>
 
+#include <floe/timer.hpp>
+#include <floe/trigger.hpp>
+
 #include "runtime/deadline.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/relay.hpp"
@@ -26,7 +29,8 @@ public:
         Log log;
     };
 
-    Inbox(Options options, std::shared_ptr<Relay> relay);
+    Inbox(Options options, std::shared_ptr<Relays> relays);
+    ~Inbox() override { close(); }
 
     /// The reference lasts until `close`, and must be used only while `lock` is held.
     template <class Kind>
@@ -66,24 +70,25 @@ private:
 
     void add_queue(std::unique_ptr<Queue> queue);
     void on_arrival();
+    void drain(std::uint64_t spared);
     void report_arrivals();
     void tell(const News& news);
 
     // These need the mutex.
     void detach();
     void hand_to_relay();
-    void relay(Queue& queue);
     std::uint64_t unread() const;
     std::uint64_t lost() const;
     std::uint64_t count_waiting(News& news);
     std::optional<Message> pull(News& news);
     std::optional<Message> next(News& news);
     void fill_backlog(std::uint64_t spared, News& news);
+    void trim_backlog(News& news);
     void lose(std::uint64_t count, const char* why, News& news);
     void warn_once(const std::string& cause, const std::string& text, News& news);
 
     const Options options_;
-    const std::shared_ptr<Relay> relay_;
+    const std::shared_ptr<Relays> relays_;
 
     std::recursive_mutex callback_mutex_;  ///< Taken before the other.
     Callback callback_;
@@ -93,12 +98,19 @@ private:
     std::size_t turn_ = 0;
     std::deque<Message> backlog_;  ///< Older than all that is in the queues.
     std::weak_ptr<floe::WaitSet> set_;
-    /// Whether `poll` has anything to look at, which spares most calls the mutex.
+    std::size_t relayed_ = 0;  ///< How many of the queues a relay has.
+    /// Makes the calling relay report arrivals that another thread has moved to the backlog.
+    std::optional<Trigger> messenger_;
+    /// Makes the draining relay move even the last few, whose chunks no publisher can take back.
+    std::optional<Timer> sweeper_;
+    // These spare most calls the mutex.
     std::atomic<bool> is_relayed_{false};
+    std::atomic<bool> is_all_relayed_{false};
     std::atomic<bool> has_backlog_{false};
     Deadline deadline_;
-    std::uint64_t pulled_ = 0;    ///< From the queues, so far.
-    std::uint64_t lost_ = 0;      ///< What the queues had skipped at the last look.
+    std::uint64_t pulled_ = 0;  ///< From the queues, so far.
+    std::uint64_t lost_ = 0;    ///< What the queues had skipped at the last look.
+    std::uint64_t pulled_at_look_ = 0;
     std::uint64_t reported_ = 0;  ///< How many arrivals the callbacks have been told of.
     std::set<std::string> warned_of_;
 };

@@ -119,9 +119,16 @@ Time Monitor::State::serve(const std::set<std::string>& changed) {
     for (Entry& entry : entries) {
         const bool needs_review = entry.is_new || changed.count(entry.topic) != 0;
         if (const auto watch = needs_review || entry.due <= now ? entry.watch.lock() : nullptr) {
-            if (needs_review) watch->review(graph.named(entry.topic));
-            entry.is_new = false;
-            entry.due = std::max(watch->check(now), now + shortest_sleep);
+            try {
+                entry.is_new = needs_review;  // Until the review has succeeded.
+                if (needs_review) watch->review(graph.named(entry.topic));
+                entry.is_new = false;
+                entry.due = std::max(watch->check(now), now + shortest_sleep);
+            } catch (const std::exception& error) {
+                log("QoS events of topic '" + printable(entry.topic) +
+                    "' are delayed: " + error.what());
+                entry.due = now + 1s;
+            }
         }
         due = std::min(due, entry.due);
     }

@@ -33,15 +33,12 @@ Publisher::Publisher(const Node& node, const std::string& topic, const MessageTy
     context_->monitor().add(topic, watch_);
 }
 
-UntypedLoan Publisher::loan(std::size_t size) {
-    // Large messages fill their pool before they fill a lossless queue, which its relay will empty.
-    for (Patience patience(*context_, 5s);;) {
+UntypedLoan Publisher::loan(std::size_t size, std::unique_lock<std::mutex>& lock) {
+    for (Patience patience(*context_, infinite);; lock.lock()) {
         auto loaned = endpoint_.loan(size);
         if (loaned || !qos_.is_strict()) return checked(std::move(loaned));
-        const Errc cause = loaned.error().code();
-        if (!patience.bear(loaned.error(),
-                           cause == Errc::out_of_memory ? cause : Errc::pool_exhausted))
-            return checked(std::move(loaned));
+        lock.unlock();
+        patience.bear(loaned.error(), Errc::timed_out);
     }
 }
 
@@ -52,7 +49,7 @@ void Publisher::send(UntypedLoan loan, std::unique_lock<std::mutex>& lock) {
         const auto sent = endpoint_.publish(std::move(loan));
         lock.unlock();
         if (sent) return watch_->note_message();
-        if (!patience.bear(sent.error(), Errc::timed_out)) throw TimedOut(sent.error().message());
+        patience.bear(sent.error(), Errc::timed_out);
         lock.lock();
     }
 }
@@ -60,7 +57,7 @@ void Publisher::send(UntypedLoan loan, std::unique_lock<std::mutex>& lock) {
 void Publisher::publish(const void* message) {
     const std::size_t size = plain_ ? type_.size() : serialized_size(type_, message);
     std::unique_lock lock(mutex_);
-    UntypedLoan out = loan(size);
+    UntypedLoan out = loan(size, lock);
     if (plain_) {
         std::memcpy(out.data(), message, size);
     } else {
@@ -71,7 +68,7 @@ void Publisher::publish(const void* message) {
 
 void Publisher::publish_serialized(Bytes cdr) {
     std::unique_lock lock(mutex_);
-    UntypedLoan out = loan(plain_ ? type_.size() : cdr.size());
+    UntypedLoan out = loan(plain_ ? type_.size() : cdr.size(), lock);
     if (plain_) {
         deserialize(type_, cdr, out.data());
     } else {
@@ -81,8 +78,8 @@ void Publisher::publish_serialized(Bytes cdr) {
 }
 
 void* Publisher::borrow() {
-    const std::lock_guard lock(mutex_);
-    UntypedLoan out = loan(type_.size());
+    std::unique_lock lock(mutex_);
+    UntypedLoan out = loan(type_.size(), lock);
     plain_.value().initialise(out.data());
     return loans_.emplace_back(std::move(out)).data();
 }

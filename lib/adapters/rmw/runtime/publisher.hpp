@@ -30,7 +30,7 @@ public:
     PublisherWatch& watch() { return *watch_; }
 
 private:
-    UntypedLoan loan(std::size_t size);
+    UntypedLoan loan(std::size_t size, std::unique_lock<std::mutex>& lock);
     UntypedLoan find_loan(void* message);
     void send(UntypedLoan loan, std::unique_lock<std::mutex>& lock);
 

@@ -29,7 +29,7 @@ struct Message {
 
     /// Moves the bytes to the heap, and gives the chunk back.
     void detach() {
-        copy.reset(new std::byte[bytes.size()]);
+        copy.reset(new std::byte[bytes.size()]);  // Not zeroed first.
         std::memcpy(copy.get(), bytes.data(), bytes.size());
         bytes = {copy.get(), bytes.size()};
         sample.reset();
@@ -84,6 +84,7 @@ public:
         if (!taken) return taken.error();
         message.call_sample = std::move(*taken);
         message.bytes = {message.call_sample.data(), message.call_sample.size()};
+        message.publisher = message.call_sample.publisher();
         message.call = message.call_sample.header();
         return {};
     }

@@ -59,8 +59,7 @@ void Service::respond(const Envelope& request, const void* response) {
             });
         lock.unlock();
         if (sent || sent.error().code() == Errc::peer_gone) return;
-        if (!patience.bear(sent.error(), Errc::limit_reached))
-            throw TimedOut(sent.error().message());
+        patience.bear(sent.error(), Errc::limit_reached);
     }
 }
 

@@ -24,8 +24,7 @@ void Status::report() {
     std::unique_lock lock(mutex_);
     const std::size_t count = std::exchange(unreported_, 0);
     lock.unlock();
-    // A copy, since it may replace itself.
-    if (const Callback callback = callback_; count != 0) callback(count);
+    call_back(callback_, count);
 }
 
 Status::Values Status::take() {
@@ -38,6 +37,7 @@ Status::Values Status::take() {
 }
 
 void Status::set_callback(Callback callback) {
+    const auto keep_alive = weak_from_this().lock();  // The callback may destroy its owner.
     const std::lock_guard calling(callback_mutex_);
     callback_ = std::move(callback);
     report();

@@ -87,6 +87,8 @@ std::optional<MessageInfo> Subscription::take(void* message) {
     return take_with([&](const Message& in) {
         if (in.form == Message::Form::plain) {
             std::memcpy(message, in.bytes.data(), type_.size());
+            plain_->make_valid(
+                static_cast<std::byte*>(message));  // A peer may have changed it since.
         } else {
             deserialize(type_, in.bytes, message);
         }

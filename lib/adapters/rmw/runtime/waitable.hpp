@@ -52,4 +52,13 @@ private:
 /// Is told how many messages or events have come since its last call.
 using Callback = std::function<void(std::size_t)>;
 
+/// Unless the count is 0. It calls a copy, since the callback may replace itself. One that throws
+/// is called again all the same, and nobody is there to be told.
+inline void call_back(const Callback& callback, std::size_t count) noexcept {
+    try {
+        if (count != 0) std::invoke(Callback(callback), count);
+    } catch (...) {
+    }
+}
+
 }  // namespace floe::ros

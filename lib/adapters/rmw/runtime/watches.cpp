@@ -56,6 +56,7 @@ void PublisherWatch::assert_alive() {
     if (lease_ == infinite) return;
     const std::lock_guard lock(mutex_);
     expiry_ = later(Clock::now(), lease_);
+    owes_lapse_ = false;
     lapse_.reset();
 }
 
@@ -65,22 +66,27 @@ void PublisherWatch::close() {
     matches.clear_callbacks();
     const std::lock_guard lock(mutex_);
     expiry_ = never;
+    owes_lapse_ = false;
     lapse_.reset();
 }
 
 Time PublisherWatch::check(Time now) {
     std::unique_lock lock(mutex_);
     const bool has_lapsed = now >= expiry_;
-    if (has_lapsed) {
+    if (has_lapsed) expiry_ = never;
+    owes_lapse_ = owes_lapse_ || has_lapsed;
+    if (owes_lapse_) {
         Announcement lapse{Announcement::Kind::lapse};
         lapse.number = id_;
-        lapse_ = checked(
-            participant_->event_subscriber(std::string(marker_prefix) + topic_, lapse.encode()));
-        expiry_ = never;
+        auto made =
+            participant_->event_subscriber(std::string(marker_prefix) + topic_, lapse.encode());
+        if (made) lapse_ = std::move(*made);
+        owes_lapse_ = !lapse_;
     }
     const std::int64_t missed = deadline_.take_missed(now);
     // A lease that is renewed from now on cannot end any sooner than this.
-    const Time next = std::min({deadline_.next_check(now), expiry_, later(now, lease_)});
+    const Time next = std::min({deadline_.next_check(now), expiry_, later(now, lease_),
+                                owes_lapse_ ? now + std::chrono::seconds(1) : never});
     lock.unlock();
     deadline_missed->add(missed);
     liveliness_lost->add(has_lapsed ? 1 : 0);

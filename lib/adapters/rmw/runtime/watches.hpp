@@ -54,6 +54,7 @@ private:
     Deadline deadline_;
     Time expiry_;                           ///< Of the lease. `never` once that has been noticed.
     std::optional<EventSubscriber> lapse_;  ///< What tells the subscriptions.
+    bool owes_lapse_ = false;               ///< Whether the registry has had no room for that yet.
 };
 
 class SubscriptionWatch final : public Watch {
