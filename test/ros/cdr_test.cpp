@@ -202,12 +202,14 @@ void check_against_fast_cdr(const MessageType& type_in_c) {
     }
 }
 
+/// Without the type's name before it.
 template <class Action>
 std::string complaint_of(Action action) {
     try {
         action();
     } catch (const Failure& error) {
-        return error.what();
+        const std::string text = error.what();
+        return text.substr(text.find(": ") == std::string::npos ? 0 : text.find(": ") + 2);
     }
     return {};
 }

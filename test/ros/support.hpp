@@ -127,7 +127,7 @@ private:
 
 inline bool becomes_ready(const Node& node, Waitable& waitable, Duration timeout = patience) {
     std::vector<Waitable*> all{&waitable};
-    return WaitSet(*node.context()->participant()).wait(all, timeout);
+    return node.context()->borrow_wait_set()->wait(all, timeout);
 }
 
 /// Waits for its next change.

@@ -97,8 +97,9 @@ TEST_CASE("shm-inspect shows ROS topics by their names, and echo prints their fi
                                     "test_msgs/msg/UnboundedSequences"});
     CHECK(echo("/front/plain", "basic_types_value.int16_value") == "-12\n");
     CHECK(echo("/front/lists", "basic_types_values[1].int32_value") == "77\n");
-    expect_in(inspect({"echo", "/front/lists", "--history=1", "--count=1"}),
-              {"string_values", "\"right\"", "alignment_check"});
+    expect_in(
+        inspect({"echo", "/front/lists", "--history=1", "--count=1"}),
+        {"#0 test_msgs/msg/UnboundedSequences, ", "string_values", "\"right\"", "alignment_check"});
     CHECK(inspect({"doctor"}).find("notifier") == std::string::npos);
 }
 
@@ -133,6 +134,10 @@ TEST_CASE("a recording of ROS topics is a bag, and plays into ROS nodes") {
     Subscription plain(node, "/plain", cpp_type<BasicTypes>(), timely);
     Tool("TEST_REPLAY", domain, {bag.path, "--rate=max"}).finish();
     CHECK((take_numbers(plain) == numbers(0, 3000)));
+
+    expect_in(
+        Tool("TEST_REPLAY", domain, {bag.path, "--rate=max", "--rename=/plain=flat"}).finish(),
+        {"no ROS node can hear \"flat\""});
 
     Tool player("TEST_REPLAY", domain, {bag.path, "--rate=0.000001"});
     REQUIRE(eventually([&] {

@@ -67,6 +67,9 @@ TEST_CASE("a loaned message reaches each subscription as the very same bytes") {
         }
     }
     for (int round = 0; round < 1000; ++round) out.give_back(out.borrow());
+    for (std::size_t loan = 0; loan < most_loans; ++loan) out.borrow();
+    CHECK_THROWS_AS(out.borrow(), Failure);
+    CHECK_NOTHROW(out.publish(std::make_unique<Frame>().get()));
 }
 
 TEST_CASE("a plain message may be sent and taken as CDR") {

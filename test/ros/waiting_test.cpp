@@ -151,8 +151,10 @@ TEST_CASE("a full registry fails only what needs room in it, and only meanwhile"
     const Node node = domain.node();
     std::atomic<std::size_t> told{0};
     Subscription in(node, "/t", cpp_type<BasicTypes>(), {});
+    CHECK_FALSE(becomes_ready(node, in.inbox(), 0s));
     std::vector<floe::WaitSet> ballast;
     while (auto one = filler.wait_set()) ballast.push_back(std::move(*one));
+    CHECK_FALSE(becomes_ready(node, in.inbox(), 0s));  // As in each of rclpy's turns.
 
     Qos leased;
     leased.manual_liveliness = true;

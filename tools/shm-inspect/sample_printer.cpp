@@ -106,7 +106,7 @@ const floe::Description& SamplePrinter::Decoded::of(const floe::TypeInfo& type) 
 
 std::string SamplePrinter::print(Echo echo, std::string_view payload,
                                  const floe::SampleType& type) {
-    echo.type = name_of(type);
+    echo.type = as_json_ ? name_of(type) : message_name(type);
     copy_bytes(echo, payload, type, options_);
     if (!as_json_ && (options_.text || options_.hex)) return render_bytes(echo);
 

@@ -19,6 +19,9 @@ floe::PublisherOptions options_for(const RosTopic& topic) {
 }  // namespace
 
 void Outlet::open(const Track& track, const Conversion* conversion) {
+    if (track.ros && !track.ros->qos.avoids_conventions && name_.text.rfind('/', 0) != 0)
+        warn_(
+            concat("warning: no ROS node can hear ", quote(name_.text), "; start the name with /"));
     if (conversion != nullptr) {
         publisher_for(track, *conversion);
     } else if (!notifier_) {
@@ -28,7 +31,8 @@ void Outlet::open(const Track& track, const Conversion* conversion) {
 
 floe::UntypedPublisher& Outlet::publisher_for(const Track& track, const Conversion& conversion) {
     // Each of a latched ROS topic's may keep a message of its own, such as a static transform.
-    const std::size_t most_publishers = track.ros && track.history != 0 ? 256 : 16;
+    const std::size_t most_publishers =
+        track.ros && track.history != 0 ? floe::Limits::max_per_topic : 16;
     if (current_.count(&conversion) == 0) {
         // A topic has one type at a time.
         if (!current_.empty() && (*current_.begin())->type() != conversion.type()) {

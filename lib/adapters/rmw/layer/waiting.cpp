@@ -17,7 +17,7 @@ using SharedGuard = std::shared_ptr<Guard>;
 /// Waits for the slots of rmw's five arrays as one list.
 class Waiter {
 public:
-    explicit Waiter(const Context& context) : set_(*context.participant()) {}
+    explicit Waiter(Context& context) : set_(context.borrow_wait_set()) {}
 
     void clear() {
         slots_.clear();
@@ -36,7 +36,7 @@ public:
 
     /// Clears the slots that are not ready.
     bool wait(Duration timeout) {
-        const bool found = set_.wait(waitables_, timeout);
+        const bool found = set_->wait(waitables_, timeout);
         for (std::size_t at = 0; at < slots_.size(); ++at) {
             if (waitables_[at] == nullptr) *slots_[at] = nullptr;
         }
@@ -44,7 +44,7 @@ public:
     }
 
 private:
-    WaitSet set_;
+    std::shared_ptr<WaitSet> set_;
     std::vector<void**> slots_;
     std::vector<Waitable*> waitables_;
 };

@@ -206,8 +206,12 @@ private:
 }  // namespace
 
 void deserialize(const MessageType& type, Bytes in, void* message) {
-    CdrReader reader(in);
-    type.visit([&](const auto& members) { reader.message(members, message); });
+    try {
+        CdrReader reader(in);
+        type.visit([&](const auto& members) { reader.message(members, message); });
+    } catch (const Malformed& error) {
+        throw Malformed("the bytes are no " + type.name() + ": " + error.what());
+    }
 }
 
 }  // namespace floe::ros

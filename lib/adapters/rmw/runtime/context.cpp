@@ -60,6 +60,27 @@ Context::Context(Options options)
       relays_(std::make_shared<Relays>(participant_)),
       monitor_(*participant_, options_.log) {}
 
+std::shared_ptr<WaitSet> Context::borrow_wait_set() {
+    // In a list of its own, so that giving it back allocates nothing.
+    struct Borrowed {
+        ~Borrowed() {
+            const auto context = lender.lock();
+            if (!context) return;
+            const std::lock_guard lock(context->spares_mutex_);
+            context->spare_sets_.splice(context->spare_sets_.begin(), set);
+        }
+
+        std::weak_ptr<Context> lender;
+        std::list<WaitSet> set;
+    };
+    const auto borrowed = std::make_shared<Borrowed>();
+    borrowed->lender = weak_from_this();
+    if (const std::lock_guard lock(spares_mutex_); !spare_sets_.empty())
+        borrowed->set.splice(borrowed->set.end(), spare_sets_, spare_sets_.begin());
+    if (borrowed->set.empty()) borrowed->set.emplace_back(*participant_);
+    return {borrowed, &borrowed->set.front()};
+}
+
 Node::Node(std::shared_ptr<Context> context, NodeName name)
     : context_(std::move(context)),
       name_(std::move(name)),

@@ -1,15 +1,21 @@
 #pragma once
 
+#include <list>
+
 #include "runtime/inbox.hpp"
 #include "runtime/monitor.hpp"
+#include "runtime/wait_set.hpp"
 
 namespace floe::ros {
+
+/// Of a publisher or a subscription. Its other handles are for the calls that copy.
+inline constexpr std::size_t most_loans = max_handles - 32;
 
 /// The floe domain of a ROS domain.
 std::string domain_for(std::size_t ros_domain);
 
 /// One participant, which all the nodes of a ROS context share. Thread-safe.
-class Context {
+class Context : public std::enable_shared_from_this<Context> {
 public:
     struct Options {
         std::string domain;
@@ -30,6 +36,10 @@ public:
             Inbox::Options{std::move(label), qos, is_topic, options_.log}, relays_);
     }
 
+    /// It comes back here at its end, to be used again. rclpy makes one for each turn of its
+    /// executor, and that must not depend on the registry, which a stopped process may hold.
+    std::shared_ptr<WaitSet> borrow_wait_set();
+
     /// Ends each wait for a peer that has no room. All else keeps working.
     void shut_down() { is_shut_down_ = true; }
     bool is_shut_down() const { return is_shut_down_; }
@@ -39,6 +49,8 @@ private:
     const std::shared_ptr<const Participant> participant_;
     const std::shared_ptr<Relays> relays_;
     std::atomic<bool> is_shut_down_{false};
+    std::mutex spares_mutex_;
+    std::list<WaitSet> spare_sets_;
     Monitor monitor_;
 };
 

@@ -26,7 +26,9 @@ public:
         if (now - since_ > most_ || context_.is_shut_down()) throw TimedOut(error.message());
         if (now - since_ > 2s && !std::exchange(has_warned_, true)) {
             const std::string message = error.message();
-            context_.options().log("still waiting: " + message.substr(0, message.rfind("; ")));
+            context_.options().log(
+                "still waiting: " +
+                message.substr(0, std::min(message.rfind(" after "), message.rfind("; "))));
         }
         std::this_thread::sleep_for(std::clamp<Duration>((now - since_) / 8, 20us, 5ms));
     }

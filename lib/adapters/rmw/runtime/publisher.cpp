@@ -79,6 +79,9 @@ void Publisher::publish_serialized(Bytes cdr) {
 
 void* Publisher::borrow() {
     std::unique_lock lock(mutex_);
+    if (loans_.size() >= most_loans)
+        throw Failure("the publisher has " + std::to_string(most_loans) +
+                      " messages on loan; publish or return one");
     UntypedLoan out = loan(type_.size(), lock);
     plain_.value().initialise(out.data());
     return loans_.emplace_back(std::move(out)).data();

@@ -8,8 +8,6 @@ namespace {
 /// What a deep subscription has in shared memory for a publisher that does not wait. It has to last
 /// only until the relay's thread runs.
 constexpr std::uint64_t burst_depth = 8192;
-/// The other handles are for takes that copy.
-constexpr std::size_t most_loans = max_handles - 32;
 
 }  // namespace
 
