@@ -3,6 +3,7 @@
 #include "cdr/decoder.hpp"
 #include "cdr/encoder.hpp"
 #include "cdr/ros2msg.hpp"
+#include "cdr/ros2msg_reader.hpp"
 #include "support/catch.hpp"
 #include "types/specimens.hpp"
 
@@ -83,6 +84,26 @@ FLOE_FIELDS(Camel, wheelSpeed_, IMUData, WheelSpeed, _2d, Rows);
 
 enum class Old : std::uint8_t { on, off, broken };
 enum class New : std::int16_t { off, on };
+
+TEST_CASE("a bag's definition is read with its comments, constants and short names") {
+    const auto found = cdr::from_ros2msg(
+        "pkg/msg/Whole",
+        "# A comment\r\nuint8 LOW=1\nstring NAME = a # b\nPart[2] parts  # Two\r\n"
+        "other/msg/Part[<=3] more\nstring<=5 label \"a=b\"\n====\nMSG: pkg/Part\n"
+        "bool is_on\nfloat64 level 1.5\n====\nMSG: other/Part\n");
+    REQUIRE(found);
+    std::string spelled;
+    for (const floe::Field& field : found->root().fields)
+        spelled += field.name + '@' + std::to_string(field.offset) + ' ' +
+                   found->spell(found->shapes[field.shape]) + ';';
+    CHECK(spelled == "parts@0 pkg/Part[2];more@32 Vector<other/Part>;label@44 String;");
+}
+
+TEST_CASE("a definition that is endless, huge or not whole is none") {
+    for (const char* text : {"Whole[] again", "Missing one", "uint8 a\nuint8 a", "uint8 not-a-name",
+                             "uint64[4000000000] all"})
+        CHECK_FALSE(cdr::from_ros2msg("pkg/msg/Whole", text));
+}
 
 }  // namespace
 
