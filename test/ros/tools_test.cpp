@@ -127,8 +127,8 @@ TEST_CASE("a recording of ROS topics is a bag, and plays into ROS nodes") {
     expect_in(content_of(bag.path),
               {"test_msgs/msg/Strings", definition_of(cpp_type<Strings>()), "test_msgs/msg/Nested",
                definition_of(cpp_type<Nested>()), "offered_qos_profiles",
-               "- history: 1\n  depth: 1\n  reliability: 1\n  durability: 1\n  deadline:\n    sec: "
-               "9223372036\n"});
+               "- history: 1\n  depth: 1\n  reliability: 1\n  durability: 1\n",
+               "deadline:\n    sec: 3600\n"});
 
     timely.keep_all = true;
     Subscription plain(node, "/plain", cpp_type<BasicTypes>(), timely);

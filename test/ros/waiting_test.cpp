@@ -207,7 +207,7 @@ TEST_CASE("threads publish, wait and take at once, and each message is taken onc
         });
     }
     for (std::thread& one : threads) one.join();
-    CHECK(std::count(times.begin(), times.end(), 1) == 2 * count);
+    CHECK(std::all_of(times.begin(), times.end(), [](const auto& one) { return one == 1; }));
 }
 
 }  // namespace

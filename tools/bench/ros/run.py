@@ -103,7 +103,7 @@ def measure(case: str, contender: str, seconds: float, scratch: Path) -> float |
         except (subprocess.TimeoutExpired, IndexError, ValueError):
             if contender in (FLOE, COPIES):
                 sys.exit(f"run.py: {CASES[case]} has failed on {contender}")
-            return None
+    return None
 
 
 def contenders_for(case: str) -> list[str]:

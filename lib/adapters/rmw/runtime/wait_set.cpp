@@ -39,7 +39,7 @@ bool WaitSet::wait(std::vector<Waitable*>& waitables, Duration timeout) {
     }
     leave_all();
     for (std::size_t at = 0; at < waitables.size(); ++at) {
-        if (is_ready_[at] == 0) waitables[at] = nullptr;
+        if (!is_ready_[at]) waitables[at] = nullptr;
     }
     return found;
 }

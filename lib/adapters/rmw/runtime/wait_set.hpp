@@ -43,7 +43,7 @@ private:
     std::size_t tidy_at_ = 64;
     /// During a wait. rclcpp may destroy a guard condition meanwhile.
     std::vector<std::shared_ptr<Waitable>> entered_;
-    std::vector<char> is_ready_;
+    std::vector<bool> is_ready_;
 };
 
 /// What floe's wait set reports a waitable by.
