@@ -14,6 +14,11 @@ has_ros = has_ros and not import('fs').exists('/usr/include/rosidl_runtime_c/ros
 foreach one : ros_libraries
   has_ros = has_ros and one.found()
 endforeach
+# Now, and not in the build, so that clang-tidy finds the headers.
+has_ros = has_ros and run_command(
+  programs_python, files('generate.py'), ros_interfaces, meson.current_build_dir(), files('msg/Frame.msg'),
+  check: get_option('ros_tests').enabled(),
+).returncode() == 0
 if not has_ros
   assert(not get_option('ros_tests').enabled(), 'Install ros2-test-interface-files and rosidl 3, or set -Dros_tests=disabled.')
   test('ros', programs_python, args: ['-c', 'exit(77)'], suite: 'ros')  # It shows as skipped.
@@ -29,8 +34,6 @@ foreach package : [
   ros_includes += '-isystem/usr/include' / package
 endforeach
 
-# Now, and not in the build, so that clang-tidy finds the headers.
-run_command(programs_python, files('generate.py'), ros_interfaces, meson.current_build_dir(), files('msg/Frame.msg'), check: true)
 ros_options = {'implicit_include_directories': false, 'override_options': ['optimization=0']}
 ros_needs = [declare_dependency(compile_args: ros_includes), ros_contract_dep, ros_libraries, threads_dep]
 ros_core = static_library(
