@@ -44,7 +44,7 @@ TEST_CASE("a later node sees all at once, and is told when a killed one has gone
     REQUIRE(becomes_ready(node, *node.graph_guard()));
     earlier.kill();
     do REQUIRE(becomes_ready(node, *node.graph_guard()));
-    while (node_names(node).size() != 1 || graph.size() != 1);
+    while (node_names(node).size() != 1 || graph.size().entities != 1);
 }
 
 TEST_CASE("floe's own endpoints and names outside ROS's conventions are kept apart") {
@@ -91,6 +91,39 @@ TEST_CASE("a node opens no socket") {
     const Node node = domain.node();
     const Subscription in(node, "/t", cpp_type<Empty>(), keep_all());
     CHECK(count_sockets() == before);
+}
+
+TEST_CASE("in a large graph, events and the graph's guard still tell of a killed node") {
+    SKIP_UNLESS(!test::slow, "it takes too long under a sanitizer");
+    RosDomain domain;
+    const Steps steps;
+    const auto publish_on = [&](const char* topic, int step) {
+        const Node node = domain.node("talker");
+        const Publisher out(node, topic, cpp_type<Empty>(), {});
+        steps.reach(step);
+        test::sleep_until_killed();
+    };
+    Child first([&] { publish_on("/t", 1); });
+    steps.await(1);
+    Child second([&] { publish_on("/u", 2); });
+    steps.await(2);
+    std::list<Node> crowd;
+    for (int processes = 0; processes < 40; ++processes) {
+        const auto context = domain.context();
+        for (int nodes = 0; nodes < 40; ++nodes) crowd.emplace_back(context, NodeName{"n", "/"});
+    }
+    const Node node = domain.node();
+    Subscription in(node, "/t", cpp_type<Empty>(), {});
+    Status& matched = *in.watch().matches.matched;
+    CHECK(next_status(node, matched).second.total == 1);
+
+    first.kill();  // Nobody has waited for the graph, so the monitor polls.
+    CHECK(next_status(node, matched).second.total == 0);
+
+    REQUIRE(becomes_ready(node, *node.graph_guard()));
+    second.kill();
+    do REQUIRE(becomes_ready(node, *node.graph_guard()));
+    while (node_names(node).count("/ talker") != 0);
 }
 
 TEST_CASE("300 nodes need no configuration, even in a domain that another program has made") {

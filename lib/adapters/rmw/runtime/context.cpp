@@ -26,6 +26,8 @@ Participant join_domain(const Context::Options& options) {
     ParticipantOptions as_usual;
     as_usual.domain = options.domain;
     as_usual.log = options.log;
+    // Hundreds of nodes that start at once queue for the registry, and ROS has no way to try again.
+    as_usual.registry_timeout = std::chrono::minutes(1);
     if (checked(Config::default_path(options.domain)).empty()) {
         ParticipantOptions if_running = as_usual;
         if_running.wait_for_domain = Timeout::zero();
@@ -84,12 +86,8 @@ std::shared_ptr<WaitSet> Context::borrow_wait_set() {
 Node::Node(std::shared_ptr<Context> context, NodeName name)
     : context_(std::move(context)),
       name_(std::move(name)),
-      graph_guard_([this] {
-          // Before the node appears, so that it is told of that too.
-          auto guard = std::make_shared<Guard>();
-          context_->monitor().add(guard);
-          return guard;
-      }()),
+      // Before the node appears, so that it is told of that too.
+      graph_guard_(context_->monitor().graph_guard()),
       presence_(announce_node(*context_, name_)) {}
 
 }  // namespace floe::ros

@@ -24,11 +24,17 @@ bool Graph::apply(const Change& change) {
 
     const std::string name = entity.name;
     auto& peers = by_name_[name];
-    size_ -= peers.erase(endpoint.id);
+    std::size_t& owned = entities_of_[endpoint.participant.id];
+    if (peers.erase(endpoint.id) != 0) {
+        --size_;
+        --owned;
+    }
     if (change.what != Happening::left && change.what != Happening::died) {
         peers[endpoint.id] = std::make_shared<const Entity>(std::move(entity));
         ++size_;
+        ++owned;
     }
+    if (owned == 0) entities_of_.erase(endpoint.participant.id);
     if (peers.empty()) by_name_.erase(name);
     changed_.insert(name);
     return true;
@@ -72,9 +78,9 @@ std::uint64_t Graph::version() {
     return version_;
 }
 
-std::size_t Graph::size() {
+Graph::Size Graph::size() {
     const std::lock_guard lock(mutex_);
-    return size_;
+    return {size_, entities_of_.size()};
 }
 
 std::set<std::string> Graph::take_changes() {

@@ -37,7 +37,11 @@ public:
 
     /// It rises with each change.
     std::uint64_t version();
-    std::size_t size();
+    struct Size {
+        std::size_t entities;
+        std::size_t participants;
+    };
+    Size size();
     /// The names at which anything has changed since the last call.
     std::set<std::string> take_changes();
 
@@ -55,6 +59,7 @@ private:
     Discovery discovery_;
     std::map<std::string, std::map<Id, std::shared_ptr<const Entity>>> by_name_;
     std::size_t size_ = 0;
+    std::map<Id, std::size_t> entities_of_;  ///< By participant.
     std::set<std::string> changed_;
     std::uint64_t version_ = 1;
 };

@@ -52,7 +52,7 @@ void Inbox::enter(WaitSet& set) {
     const std::lock_guard lock(mutex_);
     const auto& sources = set.sources();
     if (!set_.owner_before(sources) && !sources.owner_before(set_)) return;
-    if (is_relayed_ || is_awaited_beside(set)) return hand_to_relay();
+    if (is_relayed_ || is_awaited(&set)) return hand_to_relay();
     detach();
     set.remember(std::static_pointer_cast<Inbox>(shared_from_this()));
     set_ = sources;

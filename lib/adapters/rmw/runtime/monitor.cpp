@@ -11,11 +11,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Each look at the graph reads all of it, in every process. So the larger it is, the more changes
-/// are gathered for one look.
-Duration pause_after_look(std::size_t entities) {
-    return std::min<Duration>(static_cast<Duration::rep>(entities) * 10us, 40ms);
+/// Each look reads the whole graph, and every process looks. With this long between looks, all of
+/// them together take a small part of a core.
+Duration affordable_pause(Graph::Size size) {
+    return std::min<Duration>(static_cast<Duration::rep>(size.entities * size.participants) * 1us,
+                              1s);
 }
+
+/// Where that is longer, only a process that waits for the graph is woken by each change.
+constexpr Duration large_graph_pause = 50ms;
 
 /// So that a deadline of a few nanoseconds does not keep a core busy.
 constexpr Duration shortest_sleep = 500us;
@@ -68,31 +72,59 @@ void Monitor::add(const std::string& topic, std::weak_ptr<Watch> watch) {
     state_->alarm.fire();
 }
 
-void Monitor::add(std::weak_ptr<Guard> guard) {
+std::shared_ptr<Guard> Monitor::graph_guard() {
+    auto guard = std::make_shared<Guard>([owner = std::weak_ptr(state_)] {
+        const auto state = owner.lock();
+        if (state && state->polls.exchange(false)) state->alarm.fire();
+    });
     const std::lock_guard lock(state_->mutex);
     auto& guards = state_->guards;
     guards.erase(
         std::remove_if(guards.begin(), guards.end(), [](const auto& one) { return one.expired(); }),
         guards.end());
-    guards.push_back(std::move(guard));
-    state_->alarm.fire();
+    guards.push_back(guard);
+    return guard;
+}
+
+Time Monitor::State::next_look() const {
+    return looked_at + (polls ? longest_pause : pause);
+}
+
+/// Looks at the graph if that is due, and returns the names that have changed.
+std::set<std::string> Monitor::State::look() {
+    if (!hears_changes && Clock::now() < next_look()) return {};
+    std::set<std::string> changed = graph.take_changes();
+    const Time now = Clock::now();
+    // While changes keep coming, as when a system starts, more and more are gathered for one look.
+    if (now - std::exchange(looked_at, now) > 4 * pause) pause = {};
+    longest_pause = affordable_pause(graph.size());
+    if (!changed.empty()) pause = std::min(std::max<Duration>(2 * pause, 2ms), longest_pause);
+
+    // In this order, a wait that begins meanwhile is either seen here or ends the polling itself.
+    polls = longest_pause > large_graph_pause;
+    if (polls && is_graph_awaited()) polls = false;
+
+    const bool should_hear = !polls && changed.empty();
+    if (should_hear && !hears_changes) checked(sources.attach(graph.discovery()));
+    if (!should_hear && hears_changes) sources.detach(graph.discovery());
+    hears_changes = should_hear;
+    return changed;
+}
+
+bool Monitor::State::is_graph_awaited() {
+    const std::lock_guard lock(mutex);
+    return std::any_of(guards.begin(), guards.end(), [](const std::weak_ptr<Guard>& one) {
+        const auto guard = one.lock();
+        return guard && guard->is_awaited();
+    });
 }
 
 void Monitor::State::run() {
-    Time next_look;
-    bool hears_changes = false;
     while (!should_end) {
         Time due = never;
         try {
-            std::set<std::string> changed;
-            if (Clock::now() >= next_look) {
-                changed = graph.take_changes();
-                if (!changed.empty()) next_look = Clock::now() + pause_after_look(graph.size());
-                if (changed.empty() && !hears_changes) checked(sources.attach(graph.discovery()));
-                if (!changed.empty() && hears_changes) sources.detach(graph.discovery());
-                hears_changes = changed.empty();
-            }
-            due = std::min(serve(changed), hears_changes ? never : next_look);
+            due = serve(look());
+            if (!hears_changes) due = std::min(due, next_look());
         } catch (const std::exception& error) {
             log(std::string("QoS events are delayed: ") + error.what());
             due = Clock::now() + 1s;

@@ -30,10 +30,10 @@ public:
 
     Graph& graph() { return state_->graph; }
 
-    /// Each is served for as long as it exists.
+    /// It is served for as long as it exists.
     void add(const std::string& topic, std::weak_ptr<Watch> watch);
-    /// It is triggered after any change of the graph.
-    void add(std::weak_ptr<Guard> guard);
+    /// A new one, which is triggered after any change of the graph.
+    std::shared_ptr<Guard> graph_guard();
 
 private:
     struct Entry {
@@ -48,6 +48,9 @@ private:
         State(const Participant& participant, Log warn);
 
         void run();
+        Time next_look() const;
+        std::set<std::string> look();
+        bool is_graph_awaited();
         Time serve(const std::set<std::string>& changed);
 
         const Log log;
@@ -55,10 +58,19 @@ private:
         Trigger alarm;
         Graph graph;
         std::atomic<bool> should_end{false};
+        /// In a large graph that nobody here waits for, it looks now and then and not at each
+        /// change.
+        std::atomic<bool> polls{false};
         std::mutex mutex;  ///< For the next two.
         std::vector<Entry> newcomers;
         std::vector<std::weak_ptr<Guard>> guards;
+
+        // Only for the thread.
         std::vector<Entry> entries;
+        Time looked_at;
+        Duration pause{};            ///< After a look that found changes.
+        Duration longest_pause{};    ///< Which is also how often it polls.
+        bool hears_changes = false;  ///< Whether the discovery is attached.
     };
 
     std::shared_ptr<State> state_;

@@ -21,9 +21,10 @@ void Waitable::notify() {
     for (const WaitSet* set : sets_) set->wake();
 }
 
-bool Waitable::is_awaited_beside(const WaitSet& set) {
+bool Waitable::is_awaited(const WaitSet* other_than) {
     const std::lock_guard lock(sets_mutex_);
-    return std::any_of(sets_.begin(), sets_.end(), [&](const WaitSet* one) { return one != &set; });
+    return std::any_of(sets_.begin(), sets_.end(),
+                       [&](const WaitSet* one) { return one != other_than; });
 }
 
 }  // namespace floe::ros

@@ -24,12 +24,12 @@ public:
     /// Between these two, `notify` wakes that set.
     virtual void enter(WaitSet& set);
     void leave(const WaitSet& set);
+    /// Whether any set is waiting for it, apart from `other_than`.
+    bool is_awaited(const WaitSet* other_than = nullptr);
 
 protected:
     /// After `poll` has become true.
     void notify();
-    /// Whether a set other than this one is waiting for it.
-    bool is_awaited_beside(const WaitSet& set);
 
 private:
     std::mutex sets_mutex_;
@@ -39,13 +39,22 @@ private:
 /// A guard condition. It is ready from `trigger` until one wait has reported it.
 class Guard final : public Waitable {
 public:
+    /// `on_wait` is called whenever a set has begun to wait for it.
+    explicit Guard(std::function<void()> on_wait = {}) : on_wait_(std::move(on_wait)) {}
+
     void trigger() {
         is_triggered_ = true;
         notify();
     }
     bool poll() override { return is_triggered_.load() && is_triggered_.exchange(false); }
 
+    void enter(WaitSet& set) override {
+        Waitable::enter(set);
+        if (on_wait_) on_wait_();
+    }
+
 private:
+    std::function<void()> on_wait_;
     std::atomic<bool> is_triggered_{false};
 };
 
