@@ -367,7 +367,7 @@ static void a_server_outlasts_more_clients_than_the_domain_has_entries(void) {
     }
 }
 
-enum { visitors = 300 };
+enum { publishers_per_topic = 512, visitors = publishers_per_topic + 50 };
 
 static void* publish_once_each(void* unused) {
     for (; received < visitors; ++received) {
@@ -385,7 +385,7 @@ static void a_publisher_waits_while_too_many_closed_ones_are_unread(void) {
     iox_sub_t sub = make_sub("e", &blocking);
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, publish_once_each, NULL) == 0);
-    EVENTUALLY(received == 257);
+    EVENTUALLY(received == publishers_per_topic + 1);
     for (int value = 0; value < visitors; ++value) {
         EVENTUALLY(iox_sub_has_chunks(sub));
         CHECK(take(sub) == value);
