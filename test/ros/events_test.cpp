@@ -9,14 +9,6 @@ Qos changed(void change(Qos&)) {
     return qos;
 }
 
-/// Waits until the subscription counts so many publishers that are alive, and so many that are not.
-void await_liveliness(const Node& node, Subscription& subscription, int alive, int not_alive) {
-    for (;;) {
-        const Status::Values values = next_status(node, *subscription.watch().liveliness_changed);
-        if (values.count.total == alive && values.second.total == not_alive) return;
-    }
-}
-
 TEST_CASE("an offer that falls short of a request connects nothing, and both sides are told why") {
     struct Pairing {
         Qos weak;
@@ -108,45 +100,6 @@ TEST_CASE("both sides miss their deadline when a topic falls silent, though noth
     CHECK(next_status(node, *in.inbox().deadline_missed).count.total >= 1);
     CHECK(becomes_ready(node, in.inbox(), 0s));
     CHECK(take_numbers(in) == numbers(0, 1));
-}
-
-TEST_CASE("a manual lease runs out, which a later subscription sees too, until it is renewed") {
-    RosDomain domain;
-    const Node node = domain.node();
-    Qos qos;
-    qos.manual_liveliness = true;
-    qos.lease = 300ms;
-    auto out = std::make_unique<Publisher>(node, "/t", cpp_type<BasicTypes>(), qos);
-    CHECK(next_status(node, *out->watch().liveliness_lost).count.total == 1);
-    Subscription in(node, "/t", cpp_type<BasicTypes>(), qos);
-    await_liveliness(node, in, 0, 1);
-    CHECK(eventually([&] {
-        publish_numbers(*out, 0, 1);
-        return in.watch().liveliness_changed->take().count.total == 1;
-    }));
-    await_liveliness(node, in, 0, 1);
-    out.reset();
-    await_liveliness(node, in, 0, 0);
-}
-
-TEST_CASE("a stopped process loses an automatic lease, and a killed one is gone") {
-    RosDomain domain;
-    Child talker([&] {
-        const Node node = domain.node();
-        const Publisher leased(node, "/t", cpp_type<BasicTypes>(),
-                               changed([](Qos& qos) { qos.lease = 500ms; }));
-        const Publisher lasting(node, "/t", cpp_type<BasicTypes>(), {});
-        test::sleep_until_killed();
-    });
-    const Node node = domain.node();
-    Subscription in(node, "/t", cpp_type<BasicTypes>(), {});
-    await_liveliness(node, in, 2, 0);
-    talker.stop();
-    await_liveliness(node, in, 1, 1);
-    talker.resume();
-    await_liveliness(node, in, 2, 0);
-    talker.kill();
-    await_liveliness(node, in, 0, 0);
 }
 
 TEST_CASE("an event's callback is told of the changes before it, and of each after") {

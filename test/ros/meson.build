@@ -42,7 +42,7 @@ ros_core = static_library(
   kwargs: ros_options,
 )
 
-ros_tests = ['cdr', 'events', 'graph', 'services', 'topics', 'waiting']
+ros_tests = ['cdr', 'events', 'graph', 'liveliness', 'services', 'topics', 'waiting']
 ros_test_sources = ['tools_test.cpp']
 foreach name : ros_tests
   ros_test_sources += name + '_test.cpp'

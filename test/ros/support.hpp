@@ -136,4 +136,13 @@ inline Status::Values next_status(const Node& node, Status& status) {
     return status.take();
 }
 
+/// Waits until the subscription counts so many publishers that are alive, and so many that are not.
+inline void await_liveliness(const Node& node, Subscription& subscription, int alive,
+                             int not_alive) {
+    for (;;) {
+        const Status::Values values = next_status(node, *subscription.watch().liveliness.changed);
+        if (values.count.total == alive && values.second.total == not_alive) return;
+    }
+}
+
 }  // namespace floe::ros

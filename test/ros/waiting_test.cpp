@@ -160,11 +160,11 @@ TEST_CASE("a full registry fails only what needs room in it, and only meanwhile"
     leased.manual_liveliness = true;
     leased.lease = 1ms;
     Publisher out(node, "/t", cpp_type<BasicTypes>(), leased);
-    CHECK(eventually([&] { return out.watch().liveliness_lost->poll(); }));
+    CHECK(eventually([&] { return out.watch().lease.lost->poll(); }));
     const auto count = [&](std::size_t more) { told += more; };
     CHECK_THROWS_AS(in.inbox().set_callback(count), Failure);
     ballast.clear();
-    CHECK(eventually([&] { return in.watch().liveliness_changed->take().second.total == 1; }));
+    CHECK(eventually([&] { return in.watch().liveliness.changed->take().second.total == 1; }));
     in.inbox().set_callback(count);
     publish_numbers(out, 0, 1);
     CHECK(eventually([&] { return told == 1; }));

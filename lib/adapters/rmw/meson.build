@@ -22,6 +22,7 @@ ros_core_sources = files(
   'runtime/graph.cpp',
   'runtime/inbox.cpp',
   'runtime/inbox_waiting.cpp',
+  'runtime/liveliness.cpp',
   'runtime/monitor.cpp',
   'runtime/publisher.cpp',
   'runtime/service.cpp',

@@ -6,15 +6,15 @@ namespace floe::ros {
 namespace {
 
 /// Raise its number with any change to what nodes tell each other.
-constexpr std::string_view signature = "ros2:1";
+constexpr std::string_view signature = "ros2:2";
 
 /// The one list of the fields, for both directions.
 template <class Whole, class Visit>
 void for_each_field(Whole& whole, Visit visit) {
     auto& qos = whole.qos;
     visit(whole.kind, whole.node.name, whole.node.space, whole.type, whole.number, whole.type_hash,
-          qos.reliable, qos.transient_local, qos.keep_all, qos.depth, qos.deadline, qos.lifespan,
-          qos.manual_liveliness, qos.lease, qos.avoids_conventions);
+          whole.lapses, qos.reliable, qos.transient_local, qos.keep_all, qos.depth, qos.deadline,
+          qos.lifespan, qos.manual_liveliness, qos.lease, qos.avoids_conventions);
 }
 
 template <class Number>
@@ -62,7 +62,7 @@ std::optional<Announcement> Announcement::decode(std::string_view attributes) {
     for_each_field(found,
                    [&](auto&... fields) { is_whole = (extract_field(attributes, fields) && ...); });
     const Qos& qos = found.qos;
-    if (!is_whole || !attributes.empty() || found.kind > Kind::lapse || qos.depth == 0 ||
+    if (!is_whole || !attributes.empty() || found.kind > Kind::tally || qos.depth == 0 ||
         qos.deadline.count() <= 0 || qos.lifespan.count() <= 0 || qos.lease.count() <= 0) {
         return std::nullopt;
     }

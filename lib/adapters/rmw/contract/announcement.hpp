@@ -22,8 +22,8 @@ struct NodeName {
     }
 };
 
-/// A node or a lapse has no messages of its own. It is a marker: an event subscriber that gets no
-/// events, whose name is this and then the node's, or the topic's.
+/// A node, a lapse or a tally has no messages of its own. It is a marker: an event subscriber that
+/// gets no events, whose name is this and then the node's, or the topic's.
 inline constexpr std::string_view marker_prefix = "ros2:";
 
 struct Announcement {
@@ -34,15 +34,19 @@ struct Announcement {
         service,
         client,
         lapse,  ///< It is there while a publisher's lease has run out.
+        tally,  ///< It stays after a lapse, for the subscriptions that did not look in time.
     };
 
     Kind kind = Kind::node;
     NodeName node{};
     std::string type{};  ///< Such as "sensor_msgs/msg/Image". For a node, its enclave.
     Qos qos{};
-    /// For a service or a client, its `Address::seat`. For a lapse, the publisher's id.
+    /// For a service or a client, its `Address::seat`. For a lapse or a tally, the publisher's id.
     std::uint64_t number = 0;
-    std::string type_hash{};  ///< For a publisher or a subscription, from Jazzy on.
+    std::string type_hash{};   ///< For a publisher or a subscription, from Jazzy on.
+    std::uint64_t lapses = 0;  ///< For a lapse or a tally, how many the publisher has had.
+
+    bool is_about_lease() const { return kind == Kind::lapse || kind == Kind::tally; }
 
     std::string encode() const;
     /// The bytes may be anything. None if they are no announcement.

@@ -11,7 +11,7 @@ namespace {
 
 Status* status_of(Publisher& publisher, rmw_event_type_t type) {
     switch (type) {
-        case RMW_EVENT_LIVELINESS_LOST: return publisher.watch().liveliness_lost.get();
+        case RMW_EVENT_LIVELINESS_LOST: return publisher.watch().lease.lost.get();
         case RMW_EVENT_OFFERED_DEADLINE_MISSED: return publisher.watch().deadline_missed.get();
         case RMW_EVENT_OFFERED_QOS_INCOMPATIBLE:
             return publisher.watch().matches.incompatible_qos.get();
@@ -21,7 +21,7 @@ Status* status_of(Publisher& publisher, rmw_event_type_t type) {
 
 Status* status_of(Subscription& subscription, rmw_event_type_t type) {
     switch (type) {
-        case RMW_EVENT_LIVELINESS_CHANGED: return subscription.watch().liveliness_changed.get();
+        case RMW_EVENT_LIVELINESS_CHANGED: return subscription.watch().liveliness.changed.get();
         case RMW_EVENT_REQUESTED_DEADLINE_MISSED: return subscription.inbox().deadline_missed.get();
         case RMW_EVENT_REQUESTED_QOS_INCOMPATIBLE:
             return subscription.watch().matches.incompatible_qos.get();

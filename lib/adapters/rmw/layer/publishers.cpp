@@ -99,7 +99,7 @@ rmw_ret_t rmw_publisher_get_actual_qos(const rmw_publisher_t* publisher,
 }
 
 rmw_ret_t rmw_publisher_assert_liveliness(const rmw_publisher_t* publisher) {
-    return answer([&] { publisher_of(publisher).watch().assert_alive(); });
+    return answer([&] { publisher_of(publisher).watch().lease.renew(); });
 }
 
 // A message is in every subscription's queue by the time that its publish returns.

@@ -18,17 +18,19 @@ bool Graph::apply(const Change& change) {
     const bool has_seat =
         entity.kind == Entity::Kind::service || entity.kind == Entity::Kind::client;
     if (has_seat && entity.number > 1) entity.name = entity.name.substr(0, entity.name.rfind('#'));
-    if (entity.kind == Entity::Kind::lapse) entity.name.erase(0, marker_prefix.size());
+    if (entity.is_about_lease()) entity.name.erase(0, marker_prefix.size());
     if (endpoint.participant.state == Liveness::unresponsive)
         entity.stopped_at = Clock::now() - silence_;
 
     const std::string name = entity.name;
     auto& peers = by_name_[name];
     std::size_t& owned = entities_of_[endpoint.participant.id];
-    if (peers.erase(endpoint.id) != 0) {
-        --size_;
-        --owned;
-    }
+    std::size_t removed = peers.erase(endpoint.id);
+    // A clean-up may close the publisher later, which until then would seem to have come back.
+    if (change.what == Happening::died && entity.is_about_lease())
+        removed += peers.erase(entity.number);
+    size_ -= removed;
+    owned -= removed;
     if (change.what != Happening::left && change.what != Happening::died) {
         peers[endpoint.id] = std::make_shared<const Entity>(std::move(entity));
         ++size_;

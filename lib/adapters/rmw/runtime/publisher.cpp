@@ -26,10 +26,9 @@ Publisher::Publisher(const Node& node, const std::string& topic, const MessageTy
       qos_(qos),
       plain_(PlainType::of(type)),
       endpoint_(open_publisher(node, topic, type, plain_, qos)),
-      id_(endpoint_.id()),
-      watch_(std::make_shared<PublisherWatch>(
-          context_->participant(), topic,
-          Announcement{Announcement::Kind::publisher, {}, type.name(), qos}, id_)) {
+      id_(endpoint_.id()) {
+    const Announcement own{Announcement::Kind::publisher, {}, type.name(), qos};
+    watch_ = std::make_shared<PublisherWatch>(context_->participant(), topic, own, id_);
     context_->monitor().add(topic, watch_);
 }
 

@@ -12,7 +12,7 @@ public:
     Publisher(const Node& node, const std::string& topic, const MessageType& type, const Qos& qos);
     Publisher(const Publisher&) = delete;
     Publisher& operator=(const Publisher&) = delete;
-    ~Publisher() { watch_->close(); }
+    ~Publisher() { watch_->clear_callbacks(); }
 
     /// These three wait for as long as a lossless queue is full, or until a shutdown.
     void publish(const void* message);
@@ -27,6 +27,7 @@ public:
     std::size_t subscription_count();
     Id id() const { return id_; }
     const Qos& qos() const { return qos_; }
+    Context& context() const { return *context_; }
     PublisherWatch& watch() { return *watch_; }
 
 private:
@@ -39,9 +40,10 @@ private:
     const Qos qos_;
     std::mutex mutex_;
     std::optional<PlainType> plain_;
+    /// It outlasts the endpoint, which would seem alive again once a lapse's marker has gone.
+    std::shared_ptr<PublisherWatch> watch_;
     UntypedPublisher endpoint_;
     const Id id_;
-    const std::shared_ptr<PublisherWatch> watch_;
     std::vector<UntypedLoan> loans_;
 };
 

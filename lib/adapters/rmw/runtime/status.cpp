@@ -27,8 +27,20 @@ void Status::report() {
     call_back(callback_, count);
 }
 
+void Status::set_aside() {
+    const std::lock_guard lock(mutex_);
+    if (aside_ || !has_changed_) return;
+    aside_ = values_;
+    values_.count.change = values_.second.change = 0;
+}
+
 Status::Values Status::take() {
     const std::lock_guard lock(mutex_);
+    if (aside_) {
+        has_changed_ = values_.count.change != 0 || values_.second.change != 0;
+        unreported_ = std::min<std::size_t>(unreported_, has_changed_ ? 1 : 0);
+        return *std::exchange(aside_, std::nullopt);
+    }
     const Values taken = values_;
     values_.count.change = values_.second.change = 0;
     unreported_ = 0;

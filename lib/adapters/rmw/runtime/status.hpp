@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "contract/qos.hpp"
 #include "runtime/waitable.hpp"
 
@@ -22,6 +24,8 @@ public:
     /// Each does nothing for zeros.
     void add(std::int64_t count, Policy policy = Policy::none) { record(count, 0, policy); }
     void add_both(std::int64_t count, std::int64_t second) { record(count, second, Policy::none); }
+    /// Keeps the changes so far for a `take` of their own, so that the next cannot undo them.
+    void set_aside();
 
     Values take();
     /// Calls it at once if there are changes that were not taken. Once this returns, the one before
@@ -38,6 +42,7 @@ private:
     Callback callback_;
     std::mutex mutex_;
     Values values_;
+    std::optional<Values> aside_;
     std::size_t unreported_ = 0;
     std::atomic<bool> has_changed_{false};
 };

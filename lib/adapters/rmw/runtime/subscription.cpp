@@ -52,7 +52,7 @@ Subscription::Subscription(const Node& node, const std::string& topic, const Mes
 
 Subscription::~Subscription() {
     for (const auto& status :
-         {inbox_->message_lost, inbox_->deadline_missed, watch_->liveliness_changed})
+         {inbox_->message_lost, inbox_->deadline_missed, watch_->liveliness.changed})
         status->set_callback({});
     watch_->matches.clear_callbacks();
     inbox_->close();

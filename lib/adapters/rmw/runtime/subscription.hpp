@@ -38,6 +38,7 @@ public:
 
     std::size_t publisher_count();
     const Qos& qos() const { return qos_; }
+    Context& context() const { return *context_; }
     Inbox& inbox() { return *inbox_; }
     SubscriptionWatch& watch() { return *watch_; }
 

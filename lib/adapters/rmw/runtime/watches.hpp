@@ -3,6 +3,7 @@
 // The QoS events of publishers and subscriptions.
 
 #include "runtime/inbox.hpp"
+#include "runtime/liveliness.hpp"
 #include "runtime/monitor.hpp"
 
 namespace floe::ros {
@@ -29,32 +30,25 @@ private:
 /// Thread-safe.
 class PublisherWatch final : public Watch {
 public:
-    PublisherWatch(std::shared_ptr<const Participant> participant, std::string topic,
-                   const Announcement& own, Id id);
+    PublisherWatch(std::shared_ptr<const Participant> participant, const std::string& topic,
+                   const Announcement& own, Id id)
+        : matches(own),
+          lease(std::move(participant), topic, own.qos, id),
+          deadline_(own.qos.deadline) {}
 
     void note_message();
-    void assert_alive();
-    void close();
+    void clear_callbacks() const;
 
     void review(const Entities& peers) override { matches.review(peers); }
     Time check(Time now) override;
 
     Matches matches;
     const std::shared_ptr<Status> deadline_missed = std::make_shared<Status>();
-    const std::shared_ptr<Status> liveliness_lost = std::make_shared<Status>();
+    Lease lease;
 
 private:
-    const std::shared_ptr<const Participant> participant_;
-    const std::string topic_;
-    const Id id_;
-    /// `infinite` if liveliness is automatic, since this process cannot see itself stop.
-    const Duration lease_;
-
     std::mutex mutex_;
     Deadline deadline_;
-    Time expiry_;                           ///< Of the lease. `never` once that has been noticed.
-    std::optional<EventSubscriber> lapse_;  ///< What tells the subscriptions.
-    bool owes_lapse_ = false;               ///< Whether the registry has had no room for that yet.
 };
 
 class SubscriptionWatch final : public Watch {
@@ -66,14 +60,10 @@ public:
     Time check(Time now) override;
 
     Matches matches;
-    const std::shared_ptr<Status> liveliness_changed = std::make_shared<Status>();
+    Liveliness liveliness;
 
 private:
     const std::shared_ptr<Inbox> inbox_;
-    /// For each matched publisher, from when it counts as not alive.
-    std::vector<Time> expiries_;
-    std::int64_t alive_ = 0;
-    std::int64_t not_alive_ = 0;
 };
 
 }  // namespace floe::ros

@@ -1,0 +1,208 @@
+#include <future>
+#include <list>
+
+#include "ros/support.hpp"
+
+namespace floe::ros {
+namespace {
+
+Qos manual_lease(Duration length) {
+    Qos qos;
+    qos.manual_liveliness = true;
+    qos.lease = length;
+    return qos;
+}
+
+/// Holds up a context's monitor while it exists, as a busy machine or a large graph does.
+class Stall {
+public:
+    explicit Stall(const Node& node) : watch_(std::make_shared<Blocker>()) {
+        watch_->ended = end_.get_future();
+        auto begun = watch_->begun.get_future();
+        node.context()->monitor().add("stall", watch_);
+        REQUIRE(begun.wait_for(patience) == std::future_status::ready);
+    }
+
+private:
+    struct Blocker final : Watch {
+        void review(const Entities&) override {
+            begun.set_value();
+            ended.wait();
+        }
+        Time check(Time) override { return never; }
+
+        std::promise<void> begun;
+        std::future<void> ended;
+    };
+
+    std::shared_ptr<Blocker> watch_;
+    std::promise<void> end_;  ///< Its destruction ends the wait.
+};
+
+/// The publishers that are alive, those that are not, and the change in each.
+using Counts = std::array<std::int64_t, 4>;
+
+Counts next_counts(const Node& node, Subscription& subscription) {
+    const Status::Values values = next_status(node, *subscription.watch().liveliness.changed);
+    return {values.count.total, values.second.total, values.count.change, values.second.change};
+}
+
+/// Renews a lease all the time, while it exists.
+class Renewer {
+public:
+    explicit Renewer(Publisher& publisher) {
+        publisher.watch().lease.renew();
+        thread_ = std::thread([&publisher, ended = end_.get_future()] {
+            while (ended.wait_for(1ms) == std::future_status::timeout)
+                publisher.watch().lease.renew();
+        });
+    }
+    Renewer(const Renewer&) = delete;
+    Renewer& operator=(const Renewer&) = delete;
+    ~Renewer() {
+        end_.set_value();
+        thread_.join();
+    }
+
+private:
+    std::promise<void> end_;
+    std::thread thread_;
+};
+
+/// Long enough that a busy machine does not keep a `Renewer` from renewing it.
+constexpr Duration lease = 1s;
+
+TEST_CASE("a manual lease runs out, which a later subscription sees too, until it is renewed") {
+    RosDomain domain;
+    const Node node = domain.node();
+    const Qos qos = manual_lease(300ms);
+    auto out = std::make_unique<Publisher>(node, "/t", cpp_type<BasicTypes>(), qos);
+    CHECK(next_status(node, *out->watch().lease.lost).count.total == 1);
+    Subscription in(node, "/t", cpp_type<BasicTypes>(), qos);
+    await_liveliness(node, in, 0, 1);
+    CHECK(eventually([&] {
+        publish_numbers(*out, 0, 1);
+        return in.watch().liveliness.changed->take().count.total == 1;
+    }));
+    await_liveliness(node, in, 0, 1);
+    out.reset();
+    await_liveliness(node, in, 0, 0);
+}
+
+TEST_CASE("a stopped process loses an automatic lease, and a killed one is gone") {
+    RosDomain domain;
+    Child talker([&] {
+        const Node node = domain.node();
+        Qos automatic;
+        automatic.lease = 500ms;
+        const Publisher leased(node, "/t", cpp_type<BasicTypes>(), automatic);
+        const Publisher lasting(node, "/t", cpp_type<BasicTypes>(), {});
+        test::sleep_until_killed();
+    });
+    const Node node = domain.node();
+    Subscription in(node, "/t", cpp_type<BasicTypes>(), {});
+    await_liveliness(node, in, 2, 0);
+    talker.stop();
+    await_liveliness(node, in, 1, 1);
+    talker.resume();
+    await_liveliness(node, in, 2, 0);
+    talker.kill();
+    await_liveliness(node, in, 0, 0);
+}
+
+TEST_CASE("a lapse that has ended before a subscription looks is reported, and then its end") {
+    RosDomain domain;
+    const Node talker = domain.node();
+    const Node listener = domain.node();
+    Subscription in(listener, "/t", cpp_type<Empty>(), {});
+    Publisher out(talker, "/t", cpp_type<Empty>(), manual_lease(lease));
+    std::optional<Renewer> renewer(out);
+    REQUIRE(next_counts(listener, in) == Counts{1, 0, 1, 0});
+    for (int lapses = 1; lapses <= 2; ++lapses) {
+        {
+            const Stall stall(listener);
+            renewer.reset();
+            CHECK(next_status(talker, *out.watch().lease.lost).count.total == lapses);
+            renewer.emplace(out);
+        }
+        CHECK(next_counts(listener, in) == Counts{0, 1, -1, 1});
+        CHECK(next_counts(listener, in) == Counts{1, 0, 1, -1});
+    }
+
+    INFO("a later subscription hears nothing of them");
+    Subscription later(listener, "/t", cpp_type<Empty>(), {});
+    CHECK(next_counts(listener, later) == Counts{1, 0, 1, 0});
+    const Stall after_its_check(listener);
+    CHECK_FALSE(later.watch().liveliness.changed->poll());
+}
+
+TEST_CASE("a lapse that has ended before the publisher's own monitor looks is reported") {
+    RosDomain domain;
+    const Node talker = domain.node();
+    const Node listener = domain.node();
+    Subscription in(listener, "/t", cpp_type<Empty>(), {});
+    Publisher out(talker, "/t", cpp_type<Empty>(), manual_lease(lease));
+    std::optional<Renewer> renewer(out);
+    REQUIRE(next_counts(listener, in) == Counts{1, 0, 1, 0});
+    {
+        const Stall stall(talker);
+        renewer.reset();
+        const Time expired = Clock::now() + lease;
+        REQUIRE(eventually([&] { return Clock::now() > expired; }));
+        renewer.emplace(out);
+    }
+    CHECK(next_status(talker, *out.watch().lease.lost).count.total == 1);
+    CHECK(next_counts(listener, in) == Counts{0, 1, -1, 1});
+    CHECK(next_counts(listener, in) == Counts{1, 0, 1, -1});
+}
+
+TEST_CASE("a publisher that closes or is killed in a lapse does not seem to come back first") {
+    const bool is_killed = GENERATE(false, true);
+    RosDomain domain;
+    const Steps steps;
+    Child talker([&] {
+        const Node node = domain.node();
+        std::optional<Publisher> out(std::in_place, node, "/t", cpp_type<Empty>(),
+                                     manual_lease(1ms));
+        // They are closed after its markers and before it, which gives a subscription time to look.
+        std::list<Node> others;
+        verify(becomes_ready(node, *out->watch().lease.lost));
+        for (int count = 0; count < 1000; ++count)
+            others.emplace_back(node.context(), NodeName{"n", "/"});
+        steps.reach(1);
+        steps.await(2);
+        out.reset();
+        test::sleep_until_killed();
+    });
+    steps.await(1);
+    const Node node = domain.node();
+    std::atomic<bool> has_come_back{false};
+    std::atomic<bool> has_gone{false};
+    Subscription in(node, "/t", cpp_type<Empty>(), {});
+    REQUIRE(next_counts(node, in) == Counts{0, 1, 0, 1});
+    Status& changed = *in.watch().liveliness.changed;
+    changed.set_callback([&](std::size_t) {
+        const Status::Values values = changed.take();
+        if (values.count.total != 0) has_come_back = true;
+        has_gone = values.count.total == 0 && values.second.total == 0;
+    });
+    is_killed ? talker.kill() : steps.reach(2);
+    REQUIRE(eventually([&] { return has_gone.load(); }));
+    CHECK_FALSE(has_come_back);
+}
+
+TEST_CASE("a publisher that replaces another between two looks raises an event") {
+    RosDomain domain;
+    const Node node = domain.node();
+    Subscription in(node, "/t", cpp_type<Empty>(), {});
+    std::optional<Publisher> out(std::in_place, node, "/t", cpp_type<Empty>(), Qos());
+    await_liveliness(node, in, 1, 0);
+    {
+        const Stall stall(node);
+        out.emplace(node, "/t", cpp_type<Empty>(), Qos());
+    }
+    await_liveliness(node, in, 1, 0);
+}
+
+}  // namespace
+}  // namespace floe::ros
