@@ -1,5 +1,4 @@
 #include <future>
-#include <list>
 
 #include "ros/support.hpp"
 
@@ -156,39 +155,29 @@ TEST_CASE("a lapse that has ended before the publisher's own monitor looks is re
     CHECK(next_counts(listener, in) == Counts{1, 0, 1, -1});
 }
 
-TEST_CASE("a publisher that closes or is killed in a lapse does not seem to come back first") {
-    const bool is_killed = GENERATE(false, true);
+// The marker is in a process of its own here, so that the graph stays as it is in the middle of a
+// clean-up, which closes markers before publishers.
+TEST_CASE("a publisher that is killed in a lapse does not seem to come back first") {
     RosDomain domain;
     const Steps steps;
-    Child talker([&] {
-        const Node node = domain.node();
-        std::optional<Publisher> out(std::in_place, node, "/t", cpp_type<Empty>(),
-                                     manual_lease(1ms));
-        // They are closed after its markers and before it, which gives a subscription time to look.
-        std::list<Node> others;
-        verify(becomes_ready(node, *out->watch().lease.lost));
-        for (int count = 0; count < 1000; ++count)
-            others.emplace_back(node.context(), NodeName{"n", "/"});
-        steps.reach(1);
-        steps.await(2);
-        out.reset();
+    const test::Shared<std::atomic<Id>> publisher;
+    Child owner([&] {
+        steps.await(1);
+        Announcement lapse{Announcement::Kind::lapse};
+        lapse.number = *publisher;
+        lapse.lapses = 1;
+        const auto context = domain.context();
+        const auto marker = context->participant()->event_subscriber("ros2:/t", lapse.encode());
         test::sleep_until_killed();
     });
-    steps.await(1);
     const Node node = domain.node();
-    std::atomic<bool> has_come_back{false};
-    std::atomic<bool> has_gone{false};
     Subscription in(node, "/t", cpp_type<Empty>(), {});
-    REQUIRE(next_counts(node, in) == Counts{0, 1, 0, 1});
-    Status& changed = *in.watch().liveliness.changed;
-    changed.set_callback([&](std::size_t) {
-        const Status::Values values = changed.take();
-        if (values.count.total != 0) has_come_back = true;
-        has_gone = values.count.total == 0 && values.second.total == 0;
-    });
-    is_killed ? talker.kill() : steps.reach(2);
-    REQUIRE(eventually([&] { return has_gone.load(); }));
-    CHECK_FALSE(has_come_back);
+    const Publisher out(node, "/t", cpp_type<Empty>(), manual_lease(1h));
+    *publisher = out.id();
+    steps.reach(1);
+    await_liveliness(node, in, 0, 1);
+    owner.kill();
+    CHECK(next_counts(node, in) == Counts{0, 0, 0, -1});
 }
 
 TEST_CASE("a publisher that replaces another between two looks raises an event") {

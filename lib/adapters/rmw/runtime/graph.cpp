@@ -14,7 +14,7 @@ bool Graph::apply(const Change& change) {
     const EndpointInfo& endpoint = change.endpoint;
     auto announcement = Announcement::decode(endpoint.attributes);
     if (!announcement) return false;
-    Entity entity{std::move(*announcement), endpoint.id, endpoint.topic};
+    Entity entity{std::move(*announcement), endpoint.id, endpoint.participant.id, endpoint.topic};
     const bool has_seat =
         entity.kind == Entity::Kind::service || entity.kind == Entity::Kind::client;
     if (has_seat && entity.number > 1) entity.name = entity.name.substr(0, entity.name.rfind('#'));
@@ -24,19 +24,22 @@ bool Graph::apply(const Change& change) {
 
     const std::string name = entity.name;
     auto& peers = by_name_[name];
-    std::size_t& owned = entities_of_[endpoint.participant.id];
-    std::size_t removed = peers.erase(endpoint.id);
-    // A clean-up may close the publisher later, which until then would seem to have come back.
-    if (change.what == Happening::died && entity.is_about_lease())
-        removed += peers.erase(entity.number);
-    size_ -= removed;
-    owned -= removed;
+    const auto remove = [&](Id id) {
+        const auto found = peers.find(id);
+        if (found == peers.end()) return;
+        const Id owner = found->second->participant;
+        if (--entities_of_[owner] == 0) entities_of_.erase(owner);
+        --size_;
+        peers.erase(found);
+    };
+    remove(endpoint.id);
+    // A clean-up closes the publisher later, which until then would seem to have come back.
+    if (change.what == Happening::died && entity.is_about_lease()) remove(entity.number);
     if (change.what != Happening::left && change.what != Happening::died) {
-        peers[endpoint.id] = std::make_shared<const Entity>(std::move(entity));
         ++size_;
-        ++owned;
+        ++entities_of_[entity.participant];
+        peers[endpoint.id] = std::make_shared<const Entity>(std::move(entity));
     }
-    if (owned == 0) entities_of_.erase(endpoint.participant.id);
     if (peers.empty()) by_name_.erase(name);
     changed_.insert(name);
     return true;
