@@ -116,5 +116,30 @@ TEST_CASE("an event's callback is told of the changes before it, and of each aft
     CHECK(status->take().count.change == 0);
 }
 
+TEST_CASE("an event's key finds nothing once its endpoint has gone, whatever is made later") {
+    RosDomain domain;
+    const Node node = domain.node();
+    std::set<Status::Key> keys;
+    for (int round = 0; round < 20; ++round) {
+        std::optional<Publisher> out(std::in_place, node, "/t", cpp_type<Empty>(), Qos());
+        const Status::Key key = out->watch().deadline_missed->key();
+        CHECK(keys.insert(key).second);
+        CHECK(Status::find(key) == out->watch().deadline_missed);
+        out.reset();
+        CHECK(eventually([&] { return Status::find(key) == nullptr; }));
+    }
+    CHECK(Status::find(0) == nullptr);
+}
+
+TEST_CASE("the keys of living events last while many others come and go") {
+    const auto lasting = std::make_shared<Status>();
+    const Status::Key key = lasting->key();
+    for (int round = 0; round < 1000; ++round) {
+        CHECK(std::make_shared<Status>()->key() != key);
+        CHECK(lasting->key() == key);
+    }
+    CHECK(Status::find(key) == lasting);
+}
+
 }  // namespace
 }  // namespace floe::ros

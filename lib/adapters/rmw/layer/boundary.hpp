@@ -7,9 +7,11 @@
 #include <string>
 
 #include <rmw/error_handling.h>
+#include <rmw/event.h>
 #include <rmw/rmw.h>
 
 #include "runtime/context.hpp"
+#include "runtime/status.hpp"
 
 /// It lets go of the participant at the shutdown, since rclcpp never finalises its default context.
 /// So the process leaves the domain with its last node.
@@ -117,6 +119,11 @@ rmw_ret_t destroy(const rmw_node_t* node, Handle* handle, const char* what) noex
         ours(node, "node");
         delete static_cast<Owner<Handle, Object>*>(&ours(handle, what));
     });
+}
+
+/// Null if its endpoint has gone.
+inline std::shared_ptr<Status> status_of(const rmw_event_t& event) {
+    return Status::find(reinterpret_cast<Status::Key>(event.data));
 }
 
 inline Callback callback_for(rmw_event_callback_t callback, const void* user_data) {

@@ -9,7 +9,7 @@ using namespace floe::ros;
 
 namespace {
 
-Status* status_of(Publisher& publisher, rmw_event_type_t type) {
+Status* event_of(Publisher& publisher, rmw_event_type_t type) {
     switch (type) {
         case RMW_EVENT_LIVELINESS_LOST: return publisher.watch().lease.lost.get();
         case RMW_EVENT_OFFERED_DEADLINE_MISSED: return publisher.watch().deadline_missed.get();
@@ -19,7 +19,7 @@ Status* status_of(Publisher& publisher, rmw_event_type_t type) {
     }
 }
 
-Status* status_of(Subscription& subscription, rmw_event_type_t type) {
+Status* event_of(Subscription& subscription, rmw_event_type_t type) {
     switch (type) {
         case RMW_EVENT_LIVELINESS_CHANGED: return subscription.watch().liveliness.changed.get();
         case RMW_EVENT_REQUESTED_DEADLINE_MISSED: return subscription.inbox().deadline_missed.get();
@@ -35,11 +35,20 @@ template <class Object, class Handle>
 rmw_ret_t init_event(rmw_event_t* event, const Handle* handle, rmw_event_type_t type) {
     return answer([&] {
         require(event, "event");
-        Status* status = status_of(object_of<Object>(handle, "endpoint"), type);
+        Status* status = event_of(object_of<Object>(handle, "endpoint"), type);
         if (status == nullptr) return unsupported("this event on such an endpoint");
-        *event = {identifier, status, type};
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed.
+        *event = {identifier, reinterpret_cast<void*>(status->key()), type};
         return RMW_RET_OK;
     });
+}
+
+std::shared_ptr<Status> living_status(const rmw_event_t* event) {
+    auto status = status_of(ours(event, "event"));
+    if (!status)
+        refuse_argument("event",
+                        "has no endpoint; use it only while its publisher or subscription exists");
+    return status;
 }
 
 rmw_qos_policy_kind_t kind_of(Policy policy) {
@@ -94,15 +103,19 @@ rmw_ret_t rmw_subscription_event_init(rmw_event_t* event, const rmw_subscription
 
 rmw_ret_t rmw_take_event(const rmw_event_t* event, void* info, bool* taken) {
     return answer([&] {
-        auto& status = object_of<Status>(event, "event");
+        const auto status = living_status(event);
         require(info, "event info");
         given(taken, "taken") = true;
-        write_info(info, event->event_type, status.take());
+        write_info(info, event->event_type, status->take());
     });
 }
 
 rmw_ret_t rmw_event_set_callback(rmw_event_t* event, rmw_event_callback_t callback,
                                  const void* user_data) {
-    return answer(
-        [&] { object_of<Status>(event, "event").set_callback(callback_for(callback, user_data)); });
+    return answer([&] {
+        // A callback goes with its endpoint, so there is nothing left to clear after that.
+        const auto status =
+            callback != nullptr ? living_status(event) : status_of(ours(event, "event"));
+        if (status) status->set_callback(callback_for(callback, user_data));
+    });
 }

@@ -22,6 +22,12 @@ public:
     void clear() {
         slots_.clear();
         waitables_.clear();
+        held_.clear();
+    }
+
+    /// Keeps it until the wait has ended.
+    Status* hold(std::shared_ptr<Status> status) {
+        return held_.emplace_back(std::move(status)).get();
     }
 
     /// `find` gives the waitable of what a slot points to.
@@ -40,6 +46,7 @@ public:
         for (std::size_t at = 0; at < slots_.size(); ++at) {
             if (waitables_[at] == nullptr) *slots_[at] = nullptr;
         }
+        held_.clear();
         return found;
     }
 
@@ -47,6 +54,7 @@ private:
     std::shared_ptr<WaitSet> set_;
     std::vector<void**> slots_;
     std::vector<Waitable*> waitables_;
+    std::vector<std::shared_ptr<Status>> held_;
 };
 
 }  // namespace
@@ -108,7 +116,7 @@ rmw_ret_t rmw_wait(rmw_subscriptions_t* subscriptions, rmw_guard_conditions_t* g
         if (events != nullptr) {
             waiter.add<rmw_event_t>(
                 events->events, events->event_count,
-                [](const rmw_event_t& event) { return static_cast<Status*>(event.data); });
+                [&](const rmw_event_t& event) { return waiter.hold(status_of(event)); });
         }
         return waiter.wait(timeout != nullptr ? Duration(rmw_time_total_nsec(*timeout)) : infinite)
                    ? RMW_RET_OK

@@ -1,8 +1,49 @@
 #include "runtime/status.hpp"
 
+#include <unordered_map>
 #include <utility>
 
 namespace floe::ros {
+namespace {
+
+struct Keys {
+    std::mutex mutex;
+    std::unordered_map<Status::Key, std::weak_ptr<Waitable>> statuses;
+    Status::Key last = 0;
+};
+
+/// It is never destroyed, since a program's static objects may hold events.
+Keys& keys() {
+    static Keys& all = *new Keys;
+    return all;
+}
+
+}  // namespace
+
+Status::~Status() {
+    if (key_ == 0) return;
+    const std::lock_guard lock(keys().mutex);
+    keys().statuses.erase(key_);
+}
+
+Status::Key Status::key() {
+    Keys& all = keys();
+    const std::lock_guard lock(all.mutex);
+    // With 32 bits the numbers can come round again.
+    while (key_ == 0) {
+        if (++all.last != 0 && all.statuses.emplace(all.last, weak_from_this()).second)
+            key_ = all.last;
+    }
+    return key_;
+}
+
+std::shared_ptr<Status> Status::find(Key key) {
+    Keys& all = keys();
+    const std::lock_guard lock(all.mutex);
+    const auto found = all.statuses.find(key);
+    if (found == all.statuses.end()) return nullptr;
+    return std::static_pointer_cast<Status>(found->second.lock());
+}
 
 void Status::record(std::int64_t count, std::int64_t second, Policy policy) {
     if (count == 0 && second == 0) return;

@@ -21,6 +21,17 @@ public:
         Policy last_policy = Policy::none;
     };
 
+    /// What an `rmw_event_t` holds. That may outlast its endpoint, as in Humble's rclcpp, and rmw
+    /// does not tell a middleware of its end. So it can neither point to a status nor own one.
+    using Key = std::uintptr_t;
+
+    ~Status() override;
+
+    /// It is the same at each call, and never 0.
+    Key key();
+    /// Null if that status has gone.
+    static std::shared_ptr<Status> find(Key key);
+
     /// Each does nothing for zeros.
     void add(std::int64_t count, Policy policy = Policy::none) { record(count, 0, policy); }
     void add_both(std::int64_t count, std::int64_t second) { record(count, second, Policy::none); }
@@ -38,6 +49,7 @@ private:
     void record(std::int64_t count, std::int64_t second, Policy policy);
     void report();
 
+    Key key_ = 0;                          ///< Guarded by the mutex of the table of keys.
     std::recursive_mutex callback_mutex_;  ///< Taken before the other.
     Callback callback_;
     std::mutex mutex_;
