@@ -117,7 +117,15 @@ TEST_CASE("in a large graph, events and the graph's guard still tell of a killed
     Status& matched = *in.watch().matches.matched;
     CHECK(next_status(node, matched).second.total == 1);
 
-    first.kill();  // Nobody has waited for the graph, so the monitor polls.
+    Monitor& monitor = node.context()->monitor();
+    REQUIRE(eventually([&] { return monitor.polls(); }));
+    {
+        Subscription watchdog(node, "/t", cpp_type<Empty>(), {});
+        monitor.hurry_for(watchdog.watch().liveliness.changed);
+        CHECK(eventually([&] { return !monitor.polls(); }));
+    }
+    REQUIRE(eventually([&] { return monitor.polls(); }));
+    first.kill();
     CHECK(next_status(node, matched).second.total == 0);
 
     REQUIRE(becomes_ready(node, *node.graph_guard()));

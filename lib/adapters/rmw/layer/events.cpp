@@ -35,8 +35,14 @@ template <class Object, class Handle>
 rmw_ret_t init_event(rmw_event_t* event, const Handle* handle, rmw_event_type_t type) {
     return answer([&] {
         require(event, "event");
-        Status* status = event_of(object_of<Object>(handle, "endpoint"), type);
+        auto& endpoint = object_of<Object>(handle, "endpoint");
+        Status* status = event_of(endpoint, type);
         if (status == nullptr) return unsupported("this event on such an endpoint");
+        // Programs ask for these two to act on them. The others about peers are there by default,
+        // to warn.
+        if (type == RMW_EVENT_LIVELINESS_CHANGED ||
+            status == endpoint.watch().matches.matched.get())
+            endpoint.context().monitor().hurry_for(status->weak_from_this());
         // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed.
         *event = {identifier, reinterpret_cast<void*>(status->key()), type};
         return RMW_RET_OK;

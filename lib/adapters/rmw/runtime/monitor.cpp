@@ -18,11 +18,18 @@ Duration affordable_pause(Graph::Size size) {
                               1s);
 }
 
-/// Where that is longer, only a process that waits for the graph is woken by each change.
+/// Where that is longer, only a process that waits for the graph is woken by each change. A hurried
+/// monitor pauses no longer, which is well within the heartbeat by which a stop is noticed.
 constexpr Duration large_graph_pause = 50ms;
 
 /// So that a deadline of a few nanoseconds does not keep a core busy.
 constexpr Duration shortest_sleep = 500us;
+
+template <class T>
+void drop_expired(std::vector<std::weak_ptr<T>>& all) {
+    all.erase(std::remove_if(all.begin(), all.end(), [](const auto& one) { return one.expired(); }),
+              all.end());
+}
 
 /// A thread that it starts takes no signal from the program's own.
 class SignalsBlocked {
@@ -78,26 +85,37 @@ std::shared_ptr<Guard> Monitor::graph_guard() {
         if (state && state->polls.exchange(false)) state->alarm.fire();
     });
     const std::lock_guard lock(state_->mutex);
-    auto& guards = state_->guards;
-    guards.erase(
-        std::remove_if(guards.begin(), guards.end(), [](const auto& one) { return one.expired(); }),
-        guards.end());
-    guards.push_back(guard);
+    drop_expired(state_->guards);
+    state_->guards.push_back(guard);
     return guard;
 }
 
+void Monitor::hurry_for(std::weak_ptr<const Waitable> event) {
+    const std::lock_guard lock(state_->mutex);
+    state_->urgent.push_back(std::move(event));
+    state_->alarm.fire();
+}
+
+bool Monitor::State::is_hurried() {
+    const std::lock_guard lock(mutex);
+    drop_expired(urgent);
+    return !urgent.empty();
+}
+
 Time Monitor::State::next_look() const {
-    return looked_at + (polls ? longest_pause : pause);
+    return looked_at + (polls ? longest_pause : std::min(pause, longest_pause));
 }
 
 /// Looks at the graph if that is due, and returns the names that have changed.
 std::set<std::string> Monitor::State::look() {
+    const Duration limit = is_hurried() ? large_graph_pause : infinite;
+    longest_pause = std::min(longest_pause, limit);
     if (!hears_changes && Clock::now() < next_look()) return {};
     std::set<std::string> changed = graph.take_changes();
     const Time now = Clock::now();
     // While changes keep coming, as when a system starts, more and more are gathered for one look.
     if (now - std::exchange(looked_at, now) > 4 * pause) pause = {};
-    longest_pause = affordable_pause(graph.size());
+    longest_pause = std::min(affordable_pause(graph.size()), limit);
     if (!changed.empty()) pause = std::min(std::max<Duration>(2 * pause, 2ms), longest_pause);
 
     // In this order, a wait that begins meanwhile is either seen here or ends the polling itself.

@@ -34,6 +34,10 @@ public:
     void add(const std::string& topic, std::weak_ptr<Watch> watch);
     /// A new one, which is triggered after any change of the graph.
     std::shared_ptr<Guard> graph_guard();
+    /// For as long as this event exists, it hears of changes soon, however large the graph is.
+    void hurry_for(std::weak_ptr<const Waitable> event);
+    /// Whether it looks only now and then, as in a large graph that nobody here waits for.
+    bool polls() const { return state_->polls; }
 
 private:
     struct Entry {
@@ -50,6 +54,7 @@ private:
         void run();
         Time next_look() const;
         std::set<std::string> look();
+        bool is_hurried();
         bool is_graph_awaited();
         Time serve(const std::set<std::string>& changed);
 
@@ -58,12 +63,11 @@ private:
         Trigger alarm;
         Graph graph;
         std::atomic<bool> should_end{false};
-        /// In a large graph that nobody here waits for, it looks now and then and not at each
-        /// change.
         std::atomic<bool> polls{false};
-        std::mutex mutex;  ///< For the next two.
+        std::mutex mutex;  ///< For the next three.
         std::vector<Entry> newcomers;
         std::vector<std::weak_ptr<Guard>> guards;
+        std::vector<std::weak_ptr<const Waitable>> urgent;
 
         // Only for the thread.
         std::vector<Entry> entries;
