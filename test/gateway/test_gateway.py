@@ -47,9 +47,12 @@ class Forwarding(Scene):
             self.assertEqual([subscriber.runs(n) for n in range(3)], [[[0, count]]] * 3)
 
     def test_only_topics_that_both_sides_name_cross(self):
-        sender = self.gateway(self.a, "--send=open/*", "--send=unwanted", "--receive=back")
-        self.gateway(self.b, "--receive=open/*", "--receive=private", "--send=back")
-        routes = [(self.a, self.b, name) for name in ("private", "unwanted", "open/x")]
+        sender = self.gateway(self.a, "--send=open/*", "--send=unwanted", "--receive=back",
+                              "--send=ros2*")
+        self.gateway(self.b, "--receive=open/*", "--receive=private", "--send=back",
+                     "--receive=ros2*")
+        routes = [(self.a, self.b, name)
+                  for name in ("private", "unwanted", "ros2:lease:7", "open/x")]
         routes += [(self.b, self.a, name) for name in ("open/y", "back")]
         ends = {}
         for source, target, name in routes:

@@ -28,7 +28,7 @@ private:
             begun.set_value();
             ended.wait();
         }
-        Time check(Time) override { return never; }
+        Time check(Time, floe::WaitSet&) override { return never; }
 
         std::promise<void> begun;
         std::future<void> ended;
@@ -155,29 +155,80 @@ TEST_CASE("a lapse that has ended before the publisher's own monitor looks is re
     CHECK(next_counts(listener, in) == Counts{1, 0, 1, -1});
 }
 
-// The marker is in a process of its own here, so that the graph stays as it is in the middle of a
-// clean-up, which closes markers before publishers.
-TEST_CASE("a publisher that is killed in a lapse does not seem to come back first") {
+TEST_CASE("a lapse that has ended before the event is taken is still seen") {
     RosDomain domain;
-    const Steps steps;
-    const test::Shared<std::atomic<Id>> publisher;
-    Child owner([&] {
-        steps.await(1);
-        Announcement lapse{Announcement::Kind::lapse};
-        lapse.number = *publisher;
-        lapse.lapses = 1;
-        const auto context = domain.context();
-        const auto marker = context->participant()->event_subscriber("ros2:/t", lapse.encode());
-        test::sleep_until_killed();
-    });
     const Node node = domain.node();
     Subscription in(node, "/t", cpp_type<Empty>(), {});
-    const Publisher out(node, "/t", cpp_type<Empty>(), manual_lease(1h));
-    *publisher = out.id();
-    steps.reach(1);
-    await_liveliness(node, in, 0, 1);
-    owner.kill();
+    Subscription witness(node, "/t", cpp_type<Empty>(), {});
+    Publisher out(node, "/t", cpp_type<Empty>(), manual_lease(lease));
+    std::optional<Renewer> renewer(out);
+    REQUIRE(next_counts(node, in) == Counts{1, 0, 1, 0});
+    renewer.reset();
+    await_liveliness(node, witness, 0, 1);
+    renewer.emplace(out);
+    await_liveliness(node, witness, 1, 0);
+    CHECK(next_counts(node, in) == Counts{0, 1, -1, 1});
+    CHECK(next_counts(node, in) == Counts{1, 0, 1, -1});
+}
+
+TEST_CASE("a lapse is news to a subscription that exists by then, though it has not looked yet") {
+    RosDomain domain;
+    const Node talker = domain.node();
+    const Node listener = domain.node();
+    Publisher out(talker, "/t", cpp_type<Empty>(), manual_lease(lease));
+    std::optional<Stall> stall(listener);
+    Subscription in(listener, "/t", cpp_type<Empty>(), {});
+    next_status(talker, *out.watch().lease.lost);
+    const Renewer renewer(out);
+    stall.reset();
+    CHECK(next_counts(listener, in) == Counts{0, 1, 0, 1});
+    CHECK(next_counts(listener, in) == Counts{1, 0, 1, -1});
+}
+
+TEST_CASE("a manual lease runs out in a stopped process without waiting for its heartbeat") {
+    RosDomain domain;
+    const Steps steps;
+    Child talker([&] {
+        ParticipantOptions options;
+        options.domain = domain.name;
+        options.config = Config::builtin();
+        options.config->heartbeat = 10s;  // No stop is noticed within the test's patience.
+        const Participant creator = Participant::join("creator", options).value();
+        const Node node = domain.node();
+        Publisher out(node, "/t", cpp_type<Empty>(), manual_lease(lease));
+        const Renewer renewer(out);
+        steps.reach(1);
+        test::sleep_until_killed();
+    });
+    steps.await(1);
+    const Node node = domain.node();
+    Subscription in(node, "/t", cpp_type<Empty>(), {});
+    REQUIRE(next_counts(node, in) == Counts{1, 0, 1, 0});
+    talker.stop();
+    CHECK(next_counts(node, in) == Counts{0, 1, -1, 1});
+    talker.resume();
+    CHECK(next_counts(node, in) == Counts{1, 0, 1, -1});
+    talker.stop();
+    CHECK(next_counts(node, in) == Counts{0, 1, -1, 1});
+    talker.kill();
     CHECK(next_counts(node, in) == Counts{0, 0, 0, -1});
+}
+
+TEST_CASE("a subscription with no room to read a lease says so, and catches up when there is") {
+    RosDomain domain;
+    ParticipantOptions options;
+    options.domain = domain.name;
+    options.config = Config::builtin();
+    options.config->limits.subscribers_per_topic = 1;
+    const Participant creator = Participant::join("creator", options).value();
+    const Node node = domain.node();
+    const Publisher out(node, "/t", cpp_type<Empty>(), manual_lease(1ms));
+    std::optional rival(
+        creator.latest<Renewal>(std::string(lease_prefix) + std::to_string(out.id())).value());
+    Subscription in(node, "/t", cpp_type<Empty>(), {});
+    CHECK(eventually([&] { return domain.has_warned("subscribers_per_topic"); }));
+    rival.reset();
+    await_liveliness(node, in, 0, 1);
 }
 
 TEST_CASE("a publisher that replaces another between two looks raises an event") {

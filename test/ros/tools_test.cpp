@@ -79,6 +79,17 @@ TEST_CASE("shm-inspect shows ROS topics by their names, and echo prints their fi
     const Node node = domain.node();
     Publisher plain(node, "/front/plain", cpp_type<Nested>(), latched({}));
     Publisher lists(node, "/front/lists", cpp_type<UnboundedSequences>(), latched({}));
+    // As floe-replay does, it offers a manual lease and has no topic for that.
+    Qos leased;
+    leased.manual_liveliness = true;
+    leased.lease = 1h;
+    const auto played = node.context()->participant()->untyped_publisher(
+        "/played", serialized_type(cpp_type<Strings>()),
+        publisher_options({}, cpp_type<Strings>().name(), leased));
+    Publisher live(node, "/played", cpp_type<Strings>(), leased);
+    Subscription listener(node, "/played", cpp_type<Strings>(), leased);
+    await_liveliness(node, listener, 2, 0);
+    for (int count = 0; count < 5; ++count) live.watch().lease.renew();  // Nobody reads these.
     Nested one;
     one.basic_types_value.int16_value = -12;
     plain.publish(&one);
@@ -100,7 +111,7 @@ TEST_CASE("shm-inspect shows ROS topics by their names, and echo prints their fi
     expect_in(
         inspect({"echo", "/front/lists", "--history=1", "--count=1"}),
         {"#0 test_msgs/msg/UnboundedSequences, ", "string_values", "\"right\"", "alignment_check"});
-    CHECK(inspect({"doctor"}).find("notifier") == std::string::npos);
+    CHECK(inspect({"doctor"}).find(marker_prefix) == std::string::npos);
 }
 
 TEST_CASE("a recording of ROS topics is a bag, and plays into ROS nodes") {
@@ -109,7 +120,8 @@ TEST_CASE("a recording of ROS topics is a bag, and plays into ROS nodes") {
     const Scratch bag;
     const Node node = domain.node();
     Qos timely = keep_last(10);
-    timely.deadline = 1h;
+    timely.deadline = timely.lease = 1h;
+    timely.manual_liveliness = true;
     Strings map;
     map.string_value = "the map";
     {
@@ -129,6 +141,7 @@ TEST_CASE("a recording of ROS topics is a bag, and plays into ROS nodes") {
                definition_of(cpp_type<Nested>()), "offered_qos_profiles",
                "- history: 1\n  depth: 1\n  reliability: 1\n  durability: 1\n",
                "deadline:\n    sec: 3600\n"});
+    CHECK(content_of(bag.path).find(lease_prefix) == std::string::npos);
 
     timely.keep_all = true;
     Subscription plain(node, "/plain", cpp_type<BasicTypes>(), timely);

@@ -42,7 +42,7 @@ floe_gateway = executable(
   'send_window.cpp',
   'stand_in.cpp',
   cpp_args: '-DFLOE_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [gateway_network_dep, cli11_dep, json_dep],
+  dependencies: [gateway_network_dep, cli11_dep, json_dep, ros_contract_dep],
   install: true,
   install_rpath: program_rpath,
 )

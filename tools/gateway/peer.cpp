@@ -1,5 +1,7 @@
 #include "peer.hpp"
 
+#include "contract/announcement.hpp"
+
 namespace gateway {
 
 bool Peer::hear(Hello hello, Clock::time_point now) {
@@ -76,7 +78,8 @@ void Peer::follow_wants() {
     // Or it would hold back this gateway's stand-ins, and two hosts could wait for each other.
     options.ignore_own = true;
     const Globs wants = host.options.send.empty() ? Globs() : hello_.wants;
-    auto pattern = host.participant.pattern_subscriber({wants, {}, host.options.send}, options);
+    auto pattern = host.participant.pattern_subscriber(
+        floe::ros::without_leases({wants, {}, host.options.send}), options);
     if (!pattern) return tell_failure(pattern.error());
 
     open_exporters();  // The last pattern's topics have the earlier samples.

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <map>
 
-#include "contract/announcement.hpp"
 #include "diagnoses.hpp"
 #include "lookup.hpp"
 #include "near_miss.hpp"
@@ -162,7 +161,7 @@ void check_missing_peers(const floe::Snapshot& snapshot, Findings& findings) {
     for (const auto& topic : snapshot.topics) {
         const bool offered = std::any_of(topic.publishers.begin(), topic.publishers.end(),
                                          [](const auto& one) { return one.offered; });
-        if (offered || !is_awaited(topic)) continue;
+        if (offered || !is_awaited(topic) || is_ros_internal(topic)) continue;
         const std::string start =
             concat(quote(topic.name), " is awaited by ", owners_of(snapshot, topic.subscribers));
         if (topic.publishers.empty()) {
@@ -187,8 +186,7 @@ void check_missing_peers(const floe::Snapshot& snapshot, Findings& findings) {
                                   "Start the server" + advice}));
     }
     for (const auto& event : snapshot.events) {
-        const bool is_ros_marker = event.name.rfind(floe::ros::marker_prefix, 0) == 0;
-        if (!event.publishers.empty() || !is_awaited(event) || is_ros_marker) continue;
+        if (!event.publishers.empty() || !is_awaited(event) || is_ros_internal(event)) continue;
         const std::string start = concat("Event ", quote(event.name), " is awaited by ",
                                          owners_of(snapshot, event.subscribers));
         findings.push_back(

@@ -14,6 +14,7 @@ template <class Visitor>
 void for_each_queue(const floe::Snapshot& snapshot, const Visitor& visit) {
     for (const auto* named : {&snapshot.topics, &snapshot.events}) {
         for (const auto& topic : *named) {
+            if (is_ros_internal(topic)) continue;
             for (const auto& subscriber : topic.subscribers) visit(topic.name, subscriber, false);
         }
     }

@@ -4,6 +4,7 @@
 
 #include <floe/discovery.hpp>
 
+#include "contract/announcement.hpp"
 #include "text.hpp"
 
 namespace tools::shm_inspect {
@@ -43,6 +44,10 @@ const floe::TopicInfo* find_topic(const floe::Snapshot& snapshot, const std::str
         if (topic.name == name) return &topic;
     }
     return nullptr;
+}
+
+bool is_ros_internal(const floe::TopicInfo& topic) {
+    return topic.name.rfind(floe::ros::marker_prefix, 0) == 0;
 }
 
 std::optional<floe::SampleType> best_type(const floe::TopicInfo& topic) {

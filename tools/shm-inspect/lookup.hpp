@@ -21,6 +21,10 @@ const floe::TopicInfo* find_topic(const floe::Snapshot& snapshot, const std::str
 /// encoding, that another does not.
 std::optional<floe::SampleType> best_type(const floe::TopicInfo& topic);
 
+/// Whether it is a ROS node's marker or a ROS publisher's lease. Neither needs another side, or has
+/// samples that must all be taken.
+bool is_ros_internal(const floe::TopicInfo& topic);
+
 struct ServiceTypes {
     floe::SampleType request;
     floe::SampleType response;

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "contract/announcement.hpp"
 #include "program.hpp"
 #include "text.hpp"
 
@@ -35,7 +36,8 @@ Sources::Sources(const floe::Participant& self, const RecordOptions& options, Li
     : self_(self),
       options_(options),
       listener_(std::move(listener)),
-      pattern_(must(self.pattern_subscriber(options.filter, pattern_options(options)))) {
+      pattern_(must(self.pattern_subscriber(floe::ros::without_leases(options.filter),
+                                            pattern_options(options)))) {
     must(wait_sets_.emplace_back(must(self.wait_set()), 1).first.attach(pattern_, pattern_tag));
 }
 

@@ -13,8 +13,8 @@ template <class Whole, class Visit>
 void for_each_field(Whole& whole, Visit visit) {
     auto& qos = whole.qos;
     visit(whole.kind, whole.node.name, whole.node.space, whole.type, whole.number, whole.type_hash,
-          whole.lapses, qos.reliable, qos.transient_local, qos.keep_all, qos.depth, qos.deadline,
-          qos.lifespan, qos.manual_liveliness, qos.lease, qos.avoids_conventions);
+          qos.reliable, qos.transient_local, qos.keep_all, qos.depth, qos.deadline, qos.lifespan,
+          qos.manual_liveliness, qos.lease, qos.avoids_conventions);
 }
 
 template <class Number>
@@ -62,7 +62,7 @@ std::optional<Announcement> Announcement::decode(std::string_view attributes) {
     for_each_field(found,
                    [&](auto&... fields) { is_whole = (extract_field(attributes, fields) && ...); });
     const Qos& qos = found.qos;
-    if (!is_whole || !attributes.empty() || found.kind > Kind::tally || qos.depth == 0 ||
+    if (!is_whole || !attributes.empty() || found.kind > Kind::client || qos.depth == 0 ||
         qos.deadline.count() <= 0 || qos.lifespan.count() <= 0 || qos.lease.count() <= 0) {
         return std::nullopt;
     }

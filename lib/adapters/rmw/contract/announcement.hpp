@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include <floe/id.hpp>
+#include <floe/topic.hpp>
 
 #include "contract/qos.hpp"
 
@@ -22,9 +23,18 @@ struct NodeName {
     }
 };
 
-/// A node, a lapse or a tally has no messages of its own. It is a marker: an event subscriber that
-/// gets no events, whose name is this and then the node's, or the topic's.
+/// A node has no messages of its own. It is a marker: an event subscriber that gets no events,
+/// whose name is this and then the node's.
 inline constexpr std::string_view marker_prefix = "ros2:";
+
+/// A publisher's manual lease is a topic, whose name is this and then the publisher's id. It means
+/// nothing at another time or on another host, so tools neither record nor forward it.
+inline constexpr std::string_view lease_prefix = "ros2:lease:";
+
+inline TopicFilter without_leases(TopicFilter filter) {
+    filter.except.push_back(std::string(lease_prefix) + '*');
+    return filter;
+}
 
 struct Announcement {
     enum class Kind : std::uint8_t {
@@ -33,20 +43,15 @@ struct Announcement {
         subscription,
         service,
         client,
-        lapse,  ///< It is there while a publisher's lease has run out.
-        tally,  ///< It stays after a lapse, for the subscriptions that did not look in time.
     };
 
     Kind kind = Kind::node;
     NodeName node{};
     std::string type{};  ///< Such as "sensor_msgs/msg/Image". For a node, its enclave.
     Qos qos{};
-    /// For a service or a client, its `Address::seat`. For a lapse or a tally, the publisher's id.
+    /// For a service or a client, its `Address::seat`.
     std::uint64_t number = 0;
-    std::string type_hash{};   ///< For a publisher or a subscription, from Jazzy on.
-    std::uint64_t lapses = 0;  ///< For a lapse or a tally, how many the publisher has had.
-
-    bool is_about_lease() const { return kind == Kind::lapse || kind == Kind::tally; }
+    std::string type_hash{};  ///< For a publisher or a subscription, from Jazzy on.
 
     std::string encode() const;
     /// The bytes may be anything. None if they are no announcement.

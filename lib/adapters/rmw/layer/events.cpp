@@ -42,7 +42,7 @@ rmw_ret_t init_event(rmw_event_t* event, const Handle* handle, rmw_event_type_t 
         // to warn.
         if (type == RMW_EVENT_LIVELINESS_CHANGED ||
             status == endpoint.watch().matches.matched.get())
-            endpoint.context().monitor().hurry_for(status->weak_from_this());
+            endpoint.context().monitor().hurry_for(status->shared_from_this());
         // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed.
         *event = {identifier, reinterpret_cast<void*>(status->key()), type};
         return RMW_RET_OK;

@@ -14,32 +14,26 @@ bool Graph::apply(const Change& change) {
     const EndpointInfo& endpoint = change.endpoint;
     auto announcement = Announcement::decode(endpoint.attributes);
     if (!announcement) return false;
-    Entity entity{std::move(*announcement), endpoint.id, endpoint.participant.id, endpoint.topic};
+    Entity entity{std::move(*announcement), endpoint.id, endpoint.topic};
     const bool has_seat =
         entity.kind == Entity::Kind::service || entity.kind == Entity::Kind::client;
     if (has_seat && entity.number > 1) entity.name = entity.name.substr(0, entity.name.rfind('#'));
-    if (entity.is_about_lease()) entity.name.erase(0, marker_prefix.size());
     if (endpoint.participant.state == Liveness::unresponsive)
         entity.stopped_at = Clock::now() - silence_;
 
     const std::string name = entity.name;
     auto& peers = by_name_[name];
-    const auto remove = [&](Id id) {
-        const auto found = peers.find(id);
-        if (found == peers.end()) return;
-        const Id owner = found->second->participant;
-        if (--entities_of_[owner] == 0) entities_of_.erase(owner);
+    std::size_t& owned = entities_of_[endpoint.participant.id];
+    if (peers.erase(endpoint.id) != 0) {
         --size_;
-        peers.erase(found);
-    };
-    remove(endpoint.id);
-    // A clean-up closes the publisher later, which until then would seem to have come back.
-    if (change.what == Happening::died && entity.is_about_lease()) remove(entity.number);
-    if (change.what != Happening::left && change.what != Happening::died) {
-        ++size_;
-        ++entities_of_[entity.participant];
-        peers[endpoint.id] = std::make_shared<const Entity>(std::move(entity));
+        --owned;
     }
+    if (change.what != Happening::left && change.what != Happening::died) {
+        peers[endpoint.id] = std::make_shared<const Entity>(std::move(entity));
+        ++size_;
+        ++owned;
+    }
+    if (owned == 0) entities_of_.erase(endpoint.participant.id);
     if (peers.empty()) by_name_.erase(name);
     changed_.insert(name);
     return true;

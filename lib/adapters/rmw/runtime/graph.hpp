@@ -17,7 +17,6 @@ namespace floe::ros {
 /// A node, or an endpoint of one.
 struct Entity : Announcement {
     Id id = 0;
-    Id participant = 0;
     std::string name;  ///< Of its topic or service.
     /// When its process was last seen to run, if that has stopped.
     Time stopped_at = never;

@@ -1,121 +1,129 @@
 #include "runtime/liveliness.hpp"
 
-namespace floe::ros {
+#include "messages/failure.hpp"
 
-Lease::Lease(std::shared_ptr<const Participant> participant, const std::string& topic,
-             const Qos& qos, Id publisher)
-    : participant_(std::move(participant)),
-      marker_name_(std::string(marker_prefix) + topic),
-      publisher_(publisher),
-      length_(qos.manual_liveliness ? qos.lease : infinite),
-      expiry_(later(Clock::now(), length_)) {}
+namespace floe::ros {
+namespace {
+
+/// How often a subscription looks for a renewal if the monitor's wait set is full.
+constexpr std::chrono::milliseconds crowded_period(10);
+
+Duration manual_lease(const Qos& qos) {
+    return qos.manual_liveliness ? qos.lease : infinite;
+}
+
+std::string lease_topic(Id publisher) {
+    return std::string(lease_prefix) + std::to_string(publisher);
+}
+
+}  // namespace
+
+Lease::Lease(const Participant& participant, const Qos& qos, Id publisher)
+    : length_(manual_lease(qos)) {
+    if (length_ == infinite) return;
+    PublisherOptions options;
+    options.history = 1;
+    options.never_block = true;
+    renewals_ = checked(participant.publisher<Renewal>(lease_topic(publisher), options));
+    renew();
+}
 
 void Lease::note_expiry(Time now) {
-    if (has_lapsed_ || now < expiry_) return;
+    if (now < expiry_) return;
+    expiry_ = never;
     has_lapsed_ = true;
-    ++lapses_;
+    ++unreported_;
 }
 
 void Lease::renew() {
-    if (length_ == infinite) return;
+    if (!renewals_) return;
     const std::lock_guard lock(mutex_);
     const Time now = Clock::now();
     note_expiry(now);  // The monitor may be late, or the whole process was stopped.
+    if (std::exchange(has_lapsed_, false)) revived_ = now;
     expiry_ = later(now, length_);
-    has_lapsed_ = false;
-    lapse_.reset();
-}
-
-/// None if the registry has no room.
-std::optional<EventSubscriber> Lease::mark(Entity::Kind kind, std::uint64_t lapses) const {
-    Announcement marker{kind};
-    marker.number = publisher_;
-    marker.lapses = lapses;
-    auto made = participant_->event_subscriber(marker_name_, marker.encode());
-    return made ? std::optional(std::move(*made)) : std::nullopt;
+    // It needs no chunk and waits for nobody.
+    static_cast<void>(renewals_->publish(
+        Renewal{expiry_.time_since_epoch().count(), revived_.time_since_epoch().count()}));
 }
 
 Time Lease::check(Time now) {
     std::unique_lock lock(mutex_);
     note_expiry(now);
-    const std::uint64_t lapses = lapses_;
-    const bool needs_lapse = has_lapsed_ && !lapse_;
-    lock.unlock();
-
-    // In this order, since a tally with no lapse says that the lease has been renewed.
-    auto lapse = needs_lapse ? mark(Entity::Kind::lapse, lapses) : std::nullopt;
-    if (tallied_ != lapses && (lapse || !needs_lapse)) {
-        if (auto tally = mark(Entity::Kind::tally, lapses)) {
-            tally_ = std::move(tally);
-            tallied_ = lapses;
-        }
-    }
-
-    lock.lock();
-    if (lapse && has_lapsed_ && lapses_ == lapses) lapse_.swap(lapse);
-    const bool owes_marker = tallied_ != lapses_ || (has_lapsed_ && !lapse_);
+    const std::int64_t lapses = std::exchange(unreported_, 0);
     // A lease that is renewed from now on cannot end any sooner than its length from now.
-    const Time next = std::min({has_lapsed_ ? never : expiry_, later(now, length_),
-                                owes_marker ? now + std::chrono::seconds(1) : never});
+    const Time next = std::min(expiry_, later(now, length_));
     lock.unlock();
-    lapse.reset();  // If it has ended already, and before a callback can hold this thread.
-    lost->add(static_cast<std::int64_t>(lapses - std::exchange(reported_, lapses)));
+    lost->add(lapses);
     return next;
 }
 
-void Liveliness::review(const Entities& matched, const Entities& peers) {
-    struct Told {
-        std::uint64_t lapses = 0;
-        bool has_lapsed = false;
-    };
-    std::map<Id, Told> told;
-    for (const auto& peer : peers) {
-        if (!peer->is_about_lease()) continue;
-        Told& one = told[peer->number];
-        one = {std::max(one.lapses, peer->lapses),
-               one.has_lapsed || peer->kind == Entity::Kind::lapse};
-    }
-
-    std::map<Id, Record> present;
+void Liveliness::review(const Entities& matched) {
+    std::set<Id> present;
     for (const auto& publisher : matched) {
-        const auto known = publishers_.find(publisher->id);
-        Record record = known != publishers_.end() ? known->second : Record();
-        const auto markers = told.find(publisher->id);
-        const auto [lapses, has_lapsed] = markers != told.end() ? markers->second : Told();
-        // What came before this subscription is no news, nor a lapse that a stop has shown.
-        const bool is_stopped = publisher->stopped_at != never;
-        record.has_turned_twice = lapses > record.lapses && has_lapsed == record.has_lapsed &&
-                                  !is_first_review_ && !is_stopped;
-        record.lapses = std::max(record.lapses, lapses);
-        record.has_lapsed = has_lapsed;
-        record.expiry = has_lapsed ? Time() : later(publisher->stopped_at, publisher->qos.lease);
-        present.emplace_hint(present.end(), publisher->id, record);
+        present.insert(present.end(), publisher->id);
+        Record& record = records_[publisher->id];
+        if (!record.publisher) record.revived = created_;
+        record.publisher = publisher;
     }
-    is_first_review_ = false;
-
-    for (auto& [id, record] : std::exchange(publishers_, std::move(present))) {
-        if (publishers_.count(id) == 0) report(record, std::nullopt);
+    for (auto one = records_.begin(); one != records_.end();) {
+        const bool has_gone = present.count(one->first) == 0;
+        if (has_gone) report(one->second, std::nullopt);
+        one = has_gone ? records_.erase(one) : std::next(one);
     }
 }
 
-Time Liveliness::check(Time now) {
+Time Liveliness::check(Time now, floe::WaitSet& news) {
     Time next = never;
-    for (auto& [id, record] : publishers_) {
-        const bool is_alive = now < record.expiry;
-        if (is_alive) next = std::min(next, record.expiry);
-        if (std::exchange(record.has_turned_twice, false) && record.is_alive != !is_alive) {
-            report(record, !is_alive);
-            changed->set_aside();
+    std::optional<Error> failure;
+    for (auto& [id, record] : records_) {
+        if (!record.renewals && manual_lease(record.publisher->qos) != infinite) {
+            if (auto opened = participant_->latest<Renewal>(lease_topic(id))) {
+                record.renewals = std::move(*opened);
+            } else {
+                failure = opened.error();
+            }
         }
-        report(record, is_alive);
+        next = std::min(next, check_one(record, now, news));
     }
+    // Only now, so that the other publishers are served. The monitor warns, and tries again.
+    if (failure) throw Failure(failure->message());
     return next;
+}
+
+Time Liveliness::check_one(Record& record, Time now, floe::WaitSet& news) {
+    // This also holds for a manual lease with no renewals: one that is just starting, or a bag's.
+    Time expiry = later(record.publisher->stopped_at, record.publisher->qos.lease);
+    bool is_timed = false;
+    if (record.renewals) {
+        if (const auto renewal = record.renewals->get()) {
+            expiry = Time(Duration(renewal->expiry));
+            is_timed = now < expiry;
+            const Time revived{Duration(renewal->revived)};
+            if (revived > record.revived) {
+                record.revived = revived;
+                report(record, false);
+                report(record, true);
+            }
+        }
+    }
+    report(record, now < expiry);
+    const Time next = now < expiry ? expiry : never;
+    if (!record.renewals) return next;
+
+    // While a lease runs, its renewals need not wake anyone.
+    if (is_timed && std::exchange(record.is_awaited, false)) news.detach(*record.renewals);
+    if (!is_timed && !record.is_awaited)
+        record.is_awaited = static_cast<bool>(news.attach(*record.renewals, Watch::news_tag));
+    return is_timed || record.is_awaited ? next : now + crowded_period;
 }
 
 /// Each publisher has an event of its own, so that one's change cannot cancel out another's. None
 /// stands for a publisher that has gone.
 void Liveliness::report(Record& record, std::optional<bool> is_alive) {
     const std::optional<bool> was_alive = std::exchange(record.is_alive, is_alive);
+    if (was_alive == false && is_alive == true)
+        changed->set_aside();  // Or nobody would see the lapse.
     const auto change = [&](bool state) {
         return (is_alive == state ? 1 : 0) - (was_alive == state ? 1 : 0);
     };

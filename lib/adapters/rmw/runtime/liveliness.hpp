@@ -1,20 +1,27 @@
 #pragma once
 
-// Liveliness. A publisher tells of its manual lease through markers in the graph. An automatic one
-// runs out while its process is stopped, which the subscriptions see for themselves.
+// Liveliness. A publisher keeps the end of a manual lease in shared memory, and each subscription
+// times that itself, so it is on time even if the publisher's process has stopped. An automatic
+// lease runs out while the graph shows that process as stopped.
 
-#include "runtime/graph.hpp"
+#include "runtime/monitor.hpp"
 #include "runtime/status.hpp"
 
 namespace floe::ros {
 
-/// A publisher's side. Thread-safe, but only one thread calls `check`.
+/// A manual lease as its last renewal left it, in nanoseconds of `Clock`.
+struct Renewal {
+    std::int64_t expiry;
+    /// When its last lapse ended, for a subscription that did not look in time. 0 before any.
+    std::int64_t revived;
+};
+FLOE_FIELDS(Renewal, expiry, revived);
+
+/// A publisher's side. It does nothing for automatic liveliness. Thread-safe.
 class Lease {
 public:
-    Lease(std::shared_ptr<const Participant> participant, const std::string& topic, const Qos& qos,
-          Id publisher);
+    Lease(const Participant& participant, const Qos& qos, Id publisher);
 
-    /// It never waits for the registry.
     void renew();
     /// Reports the lapses since the last call. Returns when to call it again.
     Time check(Time now);
@@ -23,50 +30,44 @@ public:
 
 private:
     void note_expiry(Time now);
-    std::optional<EventSubscriber> mark(Entity::Kind kind, std::uint64_t lapses) const;
 
-    const std::shared_ptr<const Participant> participant_;
-    const std::string marker_name_;
-    const Id publisher_;
-    /// `infinite` if liveliness is automatic, since this process cannot see itself stop.
     const Duration length_;
-
-    std::mutex mutex_;  ///< For the next four.
-    Time expiry_;
+    std::mutex mutex_;
+    std::optional<floe::Publisher<Renewal>> renewals_;
+    Time expiry_ = never;  ///< Also once a lapse has been noted.
+    Time revived_;
     bool has_lapsed_ = false;
-    std::uint64_t lapses_ = 0;
-    std::optional<EventSubscriber> lapse_;
-
-    // Only for `check`.
-    std::optional<EventSubscriber> tally_;
-    std::uint64_t tallied_ = 0;
-    std::uint64_t reported_ = 0;
+    std::int64_t unreported_ = 0;
 };
 
 /// A subscription's side: which of its publishers are alive. One thread uses it.
 class Liveliness {
 public:
-    /// `matched` are the publishers among `peers` that the subscription meets.
-    void review(const Entities& matched, const Entities& peers);
-    /// Reports the changes since the last call. Returns when to call it again.
-    Time check(Time now);
+    explicit Liveliness(std::shared_ptr<const Participant> participant)
+        : participant_(std::move(participant)) {}
+
+    /// Gets the publishers that the subscription meets.
+    void review(const Entities& matched);
+    /// As `Watch::check`.
+    Time check(Time now, floe::WaitSet& news);
 
     const std::shared_ptr<Status> changed = std::make_shared<Status>();
 
 private:
     struct Record {
-        Time expiry = never;  ///< From when it counts as not alive.
-        std::uint64_t lapses = 0;
-        bool has_lapsed = false;
-        /// Whether it has had a lapse and a renewal, in either order, since the last check.
-        bool has_turned_twice = false;
+        std::shared_ptr<const Entity> publisher;
+        Time revived;                  ///< Lapses that ended by then are known, or no concern.
         std::optional<bool> is_alive;  ///< As last reported.
+        std::optional<Latest<Renewal>> renewals;
+        bool is_awaited = false;  ///< Whether those are attached.
     };
 
+    Time check_one(Record& record, Time now, floe::WaitSet& news);
     void report(Record& record, std::optional<bool> is_alive);
 
-    std::map<Id, Record> publishers_;
-    bool is_first_review_ = true;
+    const std::shared_ptr<const Participant> participant_;
+    const Time created_ = Clock::now();
+    std::map<Id, Record> records_;
 };
 
 }  // namespace floe::ros

@@ -90,9 +90,12 @@ std::shared_ptr<Guard> Monitor::graph_guard() {
     return guard;
 }
 
-void Monitor::hurry_for(std::weak_ptr<const Waitable> event) {
+void Monitor::hurry_for(const std::shared_ptr<const Waitable>& event) {
     const std::lock_guard lock(state_->mutex);
-    state_->urgent.push_back(std::move(event));
+    auto& urgent = state_->urgent;
+    if (std::none_of(urgent.begin(), urgent.end(),
+                     [&](const auto& one) { return one.lock() == event; }))
+        urgent.push_back(event);
     state_->alarm.fire();
 }
 
@@ -147,8 +150,15 @@ void Monitor::State::run() {
             log(std::string("QoS events are delayed: ") + error.what());
             due = Clock::now() + 1s;
         }
-        static_cast<void>(sources.wait(left_until(due)));
+        wait_until(due);
     }
+}
+
+void Monitor::State::wait_until(Time due) {
+    const auto ready = sources.wait(left_until(due));
+    const auto is_news = [](const Ready::Entry& one) { return one.tag == Watch::news_tag; };
+    if (!ready || std::none_of(ready->begin(), ready->end(), is_news)) return;
+    for (Entry& entry : entries) entry.due = Time();
 }
 
 /// Returns when the next watch is due.
@@ -173,7 +183,7 @@ Time Monitor::State::serve(const std::set<std::string>& changed) {
                 entry.is_new = needs_review;  // Until the review has succeeded.
                 if (needs_review) watch->review(graph.named(entry.topic));
                 entry.is_new = false;
-                entry.due = std::max(watch->check(now), now + shortest_sleep);
+                entry.due = std::max(watch->check(now, sources), now + shortest_sleep);
             } catch (const std::exception& error) {
                 log("QoS events of topic '" + printable(entry.topic) +
                     "' are delayed: " + error.what());

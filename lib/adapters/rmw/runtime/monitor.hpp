@@ -17,8 +17,11 @@ public:
 
     /// Gets all that is on its topic: at first, and whenever any of that has changed.
     virtual void review(const Entities& peers) = 0;
-    /// Follows each review. Returns when to call it again.
-    virtual Time check(Time now) = 0;
+    /// Follows each review. Returns when to call it again. It is called sooner if a source is ready
+    /// that was attached to `news` with `news_tag`.
+    virtual Time check(Time now, floe::WaitSet& news) = 0;
+
+    static constexpr std::uint64_t news_tag = 1;
 };
 
 /// The thread that turns changes of the graph, and the passing of time, into events. No message
@@ -35,7 +38,7 @@ public:
     /// A new one, which is triggered after any change of the graph.
     std::shared_ptr<Guard> graph_guard();
     /// For as long as this event exists, it hears of changes soon, however large the graph is.
-    void hurry_for(std::weak_ptr<const Waitable> event);
+    void hurry_for(const std::shared_ptr<const Waitable>& event);
     /// Whether it looks only now and then, as in a large graph that nobody here waits for.
     bool polls() const { return state_->polls; }
 
@@ -54,6 +57,7 @@ private:
         void run();
         Time next_look() const;
         std::set<std::string> look();
+        void wait_until(Time due);
         bool is_hurried();
         bool is_graph_awaited();
         Time serve(const std::set<std::string>& changed);

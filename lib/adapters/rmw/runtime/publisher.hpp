@@ -40,7 +40,7 @@ private:
     const Qos qos_;
     std::mutex mutex_;
     std::optional<PlainType> plain_;
-    /// It outlasts the endpoint, which would seem alive again once a lapse's marker has gone.
+    /// Before the endpoint, so that its lease can be read for as long as that is in the graph.
     std::shared_ptr<PublisherWatch> watch_;
     UntypedPublisher endpoint_;
     const Id id_;

@@ -42,7 +42,7 @@ Subscription::Subscription(const Node& node, const std::string& topic, const Mes
         // The queue that the graph shows comes last, so that nobody sees half a subscription.
         if (qos.is_strict()) subscribe(Publishers::strict, {});
         subscribe(qos.is_strict() ? Publishers::others : Publishers::all, own.encode());
-        watch_ = std::make_shared<SubscriptionWatch>(own, inbox_);
+        watch_ = std::make_shared<SubscriptionWatch>(context_->participant(), own, inbox_);
         context_->monitor().add(topic, watch_);
     } catch (...) {
         inbox_->close();

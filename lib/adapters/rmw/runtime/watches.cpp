@@ -48,7 +48,7 @@ void PublisherWatch::clear_callbacks() const {
     matches.clear_callbacks();
 }
 
-Time PublisherWatch::check(Time now) {
+Time PublisherWatch::check(Time now, floe::WaitSet& /*news*/) {
     std::unique_lock lock(mutex_);
     const std::int64_t missed = deadline_.take_missed(now);
     const Time next = deadline_.next_check(now);
@@ -58,12 +58,12 @@ Time PublisherWatch::check(Time now) {
 }
 
 void SubscriptionWatch::review(const Entities& peers) {
-    liveliness.review(matches.review(peers), peers);
+    liveliness.review(matches.review(peers));
 }
 
-Time SubscriptionWatch::check(Time now) {
+Time SubscriptionWatch::check(Time now, floe::WaitSet& news) {
     const Time next = inbox_->check_deadline(now);
-    return std::min(next, liveliness.check(now));
+    return std::min(next, liveliness.check(now, news));
 }
 
 }  // namespace floe::ros

@@ -30,17 +30,14 @@ private:
 /// Thread-safe.
 class PublisherWatch final : public Watch {
 public:
-    PublisherWatch(std::shared_ptr<const Participant> participant, const std::string& topic,
-                   const Announcement& own, Id id)
-        : matches(own),
-          lease(std::move(participant), topic, own.qos, id),
-          deadline_(own.qos.deadline) {}
+    PublisherWatch(const Participant& participant, const Announcement& own, Id id)
+        : matches(own), lease(participant, own.qos, id), deadline_(own.qos.deadline) {}
 
     void note_message();
     void clear_callbacks() const;
 
     void review(const Entities& peers) override { matches.review(peers); }
-    Time check(Time now) override;
+    Time check(Time now, floe::WaitSet& news) override;
 
     Matches matches;
     const std::shared_ptr<Status> deadline_missed = std::make_shared<Status>();
@@ -53,11 +50,12 @@ private:
 
 class SubscriptionWatch final : public Watch {
 public:
-    SubscriptionWatch(const Announcement& own, std::shared_ptr<Inbox> inbox)
-        : matches(own), inbox_(std::move(inbox)) {}
+    SubscriptionWatch(std::shared_ptr<const Participant> participant, const Announcement& own,
+                      std::shared_ptr<Inbox> inbox)
+        : matches(own), liveliness(std::move(participant)), inbox_(std::move(inbox)) {}
 
     void review(const Entities& peers) override;
-    Time check(Time now) override;
+    Time check(Time now, floe::WaitSet& news) override;
 
     Matches matches;
     Liveliness liveliness;
