@@ -89,6 +89,59 @@ TEST_CASE("a deadline counts each whole period with no message, from the first o
     CHECK(deadline.take_missed(start + 59ms) == 1);
 }
 
+TEST_CASE(
+    "a deadline takes messages in any order, and no gap for a miss that skipped ones may have "
+    "filled") {
+    const Time start = Clock::now();
+    const auto missed = [&](std::initializer_list<int> sent, std::uint64_t skipped, int now) {
+        Deadline deadline(10ms);
+        for (const int one : sent) deadline.note_message(start + 1ms * one);
+        return deadline.take_missed(start + 1ms * now, skipped);
+    };
+    CHECK(missed({0, 35, 9, 27, 18}, 0, 40) == 0);
+    CHECK(missed({0, 35, 9}, 0, 40) == 2);
+    CHECK(missed({0, 35}, 3, 40) == 0);
+    CHECK(missed({0, 35}, 1, 40) == 2);
+    CHECK(missed({0, 35}, 100, 70) == 3);  // Nothing was skipped after the last.
+}
+
+TEST_CASE("a subscription that is behind misses no deadline for what its depth has pushed out") {
+    RosDomain domain;
+    const Node talker = domain.node();
+    const Node listener = domain.node();
+    const Qos qos = changed([](Qos& one) {
+        one.depth = 1;
+        one.deadline = 50ms;
+    });
+    Publisher out(talker, "/t", cpp_type<BasicTypes>(), qos);
+    Subscription in(listener, "/t", cpp_type<BasicTypes>(), qos);
+    const Stall stall(listener);
+    publish_numbers(out, 0, 1);
+    REQUIRE(take_numbers(in) == numbers(0, 1));
+    const Time end = Clock::now() + 4 * qos.deadline;
+    while (Clock::now() < end) publish_numbers(out, 0, 100);
+    publish_numbers(out, 0, 1);
+    in.inbox().check_deadline(end);
+    CHECK(in.inbox().deadline_missed->take().count.total == 0);
+}
+
+TEST_CASE("a latched message starts a later subscription's deadline when it arrives") {
+    RosDomain domain;
+    const Node node = domain.node();
+    const Qos qos = latched(changed([](Qos& one) { one.deadline = 1ms; }));
+    Publisher out(node, "/t", cpp_type<BasicTypes>(), qos);
+    publish_numbers(out, 0, 1);
+    while (next_status(node, *out.watch().deadline_missed).count.total < 10) {
+    }
+    const Stall stall(node);
+    const Time start = Clock::now();
+    Subscription in(node, "/t", cpp_type<BasicTypes>(), qos);
+    in.inbox().check_deadline(start);
+    CHECK(in.inbox().deadline_missed->take().count.total == 0);
+    in.inbox().check_deadline(Clock::now() + 2ms);
+    CHECK(in.inbox().deadline_missed->take().count.total >= 1);
+}
+
 TEST_CASE("both sides miss their deadline when a topic falls silent, though nothing was taken") {
     RosDomain domain;
     const Node node = domain.node();

@@ -12,32 +12,6 @@ Qos manual_lease(Duration length) {
     return qos;
 }
 
-/// Holds up a context's monitor while it exists, as a busy machine or a large graph does.
-class Stall {
-public:
-    explicit Stall(const Node& node) : watch_(std::make_shared<Blocker>()) {
-        watch_->ended = end_.get_future();
-        auto begun = watch_->begun.get_future();
-        node.context()->monitor().add("stall", watch_);
-        REQUIRE(begun.wait_for(patience) == std::future_status::ready);
-    }
-
-private:
-    struct Blocker final : Watch {
-        void review(const Entities&) override {
-            begun.set_value();
-            ended.wait();
-        }
-        Time check(Time, floe::WaitSet&) override { return never; }
-
-        std::promise<void> begun;
-        std::future<void> ended;
-    };
-
-    std::shared_ptr<Blocker> watch_;
-    std::promise<void> end_;  ///< Its destruction ends the wait.
-};
-
 /// The publishers that are alive, those that are not, and the change in each.
 using Counts = std::array<std::int64_t, 4>;
 

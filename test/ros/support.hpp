@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <unistd.h>
 
+#include <future>
 #include <random>
 #include <test_msgs.hpp>
 
@@ -129,6 +130,32 @@ inline bool becomes_ready(const Node& node, Waitable& waitable, Duration timeout
     std::vector<Waitable*> all{&waitable};
     return node.context()->borrow_wait_set()->wait(all, timeout);
 }
+
+/// Holds up a context's monitor while it exists, as a busy machine or a large graph does.
+class Stall {
+public:
+    explicit Stall(const Node& node) : watch_(std::make_shared<Blocker>()) {
+        watch_->ended = end_.get_future();
+        auto begun = watch_->begun.get_future();
+        node.context()->monitor().add("stall", watch_);
+        REQUIRE(begun.wait_for(patience) == std::future_status::ready);
+    }
+
+private:
+    struct Blocker final : Watch {
+        void review(const Entities&) override {
+            begun.set_value();
+            ended.wait();
+        }
+        Time check(Time, floe::WaitSet&) override { return never; }
+
+        std::promise<void> begun;
+        std::future<void> ended;
+    };
+
+    std::shared_ptr<Blocker> watch_;
+    std::promise<void> end_;  ///< Its destruction ends the wait.
+};
 
 /// Waits for its next change.
 inline Status::Values next_status(const Node& node, Status& status) {

@@ -3,6 +3,8 @@
 // What differs between ROS's releases. Each has a file in releases/ that defines all of this, and
 // any rmw functions of its own.
 
+#include <limits>
+
 #include <rmw/event.h>
 #include <rmw/topic_endpoint_info.h>
 
@@ -30,12 +32,19 @@ rmw_qos_profile_t settle_for_service(rmw_qos_profile_t profile);
 Status* later_status(const Matches& matches, rmw_event_type_t type, Entity::Kind kind);
 void write_later_info(void* out, rmw_event_type_t type, const Status::Values& values);
 
+/// Most of rmw's counts have 32 bits, which a deadline of 1 ms fills in 25 silent days.
+template <class Number>
+Number saturated(std::int64_t count) {
+    return static_cast<Number>(std::min<std::uint64_t>(static_cast<std::uint64_t>(count),
+                                                       std::numeric_limits<Number>::max()));
+}
+
 /// For the many kinds of event info that start with a count.
 template <class Info>
 Info& write_count(void* out, const Status::Count& count) {
     Info& info = *static_cast<Info*>(out);
-    info.total_count = static_cast<decltype(info.total_count)>(count.total);
-    info.total_count_change = static_cast<decltype(info.total_count_change)>(count.change);
+    info.total_count = saturated<decltype(info.total_count)>(count.total);
+    info.total_count_change = saturated<decltype(info.total_count_change)>(count.change);
     return info;
 }
 

@@ -15,6 +15,7 @@ constexpr std::chrono::milliseconds sweep_period(250);
 
 void Inbox::add_queue(std::unique_ptr<Queue> queue) {
     const std::lock_guard lock(mutex_);
+    opened_ = Clock::now();
     Queue& added = *queues_.emplace_back(std::move(queue));
     const auto set = set_.lock();
     try {
