@@ -93,16 +93,53 @@ TEST_CASE(
     "a deadline takes messages in any order, and no gap for a miss that skipped ones may have "
     "filled") {
     const Time start = Clock::now();
-    const auto missed = [&](std::initializer_list<int> sent, std::uint64_t skipped, int now) {
-        Deadline deadline(10ms);
-        for (const int one : sent) deadline.note_message(start + 1ms * one);
-        return deadline.take_missed(start + 1ms * now, skipped);
+    struct Arrival {
+        int sent;
+        std::uint64_t skipped = 0;
+        int after = 0;
     };
-    CHECK(missed({0, 35, 9, 27, 18}, 0, 40) == 0);
-    CHECK(missed({0, 35, 9}, 0, 40) == 2);
-    CHECK(missed({0, 35}, 3, 40) == 0);
-    CHECK(missed({0, 35}, 1, 40) == 2);
-    CHECK(missed({0, 35}, 100, 70) == 3);  // Nothing was skipped after the last.
+    const auto missed = [&](std::initializer_list<Arrival> arrivals, int now) {
+        Deadline deadline(10ms);
+        for (const Arrival& one : arrivals)
+            deadline.note_message(start + 1ms * one.sent, {one.skipped, start + 1ms * one.after});
+        return deadline.take_missed(start + 1ms * now);
+    };
+    CHECK(missed({{0}, {35}, {9}, {27}, {18}}, 40) == 0);
+    CHECK(missed({{0}, {35}, {9}}, 40) == 2);
+    CHECK(missed({{0}, {35, 3}}, 40) == 0);
+    CHECK(missed({{0}, {35, 1}}, 40) == 2);
+    CHECK(missed({{0}, {35}, {70, 6}}, 75) == 0);  // Those of one publisher fill another's gap.
+
+    INFO("what was skipped before or after a gap does not fill it");
+    CHECK(missed({{0}, {35, 100}}, 70) == 3);
+    CHECK(missed({{0}, {5, 100}, {40}}, 45) == 3);
+    CHECK(missed({{0}, {35}, {40, 100, 35}}, 45) == 3);
+    CHECK(missed({{0}, {15, 100}, {50}}, 55) == 3);
+}
+
+TEST_CASE("a deadline asks for all that has arrived before it judges a gap") {
+    Deadline deadline(10ms);
+    const Time start = Clock::now();
+    deadline.note_message(start);
+    CHECK_FALSE(deadline.needs_news(start + 5ms));
+    deadline.note_message(start + 35ms);
+    CHECK(deadline.needs_news(start + 5ms));
+}
+
+TEST_CASE("what a depth has pushed out earlier hides no later silence") {
+    RosDomain domain;
+    const Node node = domain.node();
+    const Qos qos = changed([](Qos& one) { one.deadline = 5ms; });
+    Publisher out(node, "/t", cpp_type<BasicTypes>(), qos);
+    Subscription in(node, "/t", cpp_type<BasicTypes>(), qos);
+    const Stall stall(node);
+    publish_numbers(out, 0, 1000);
+    REQUIRE(take_numbers(in) == numbers(999, 1000));
+    const Time end = Clock::now() + 4 * qos.deadline;
+    REQUIRE(eventually([&] { return Clock::now() > end; }));
+    publish_numbers(out, 0, 1);
+    in.inbox().check_deadline(end);
+    CHECK(in.inbox().deadline_missed->take().count.total >= 4);
 }
 
 TEST_CASE("a subscription that is behind misses no deadline for what its depth has pushed out") {

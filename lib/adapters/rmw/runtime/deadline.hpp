@@ -1,12 +1,19 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <queue>
 #include <vector>
 
 #include "runtime/clock.hpp"
 
 namespace floe::ros {
+
+/// One publisher's messages that a depth has pushed out in a row, so that nobody saw their times.
+struct Skipped {
+    std::uint64_t count = 0;
+    Time after;  ///< When the last one before them was sent.
+};
 
 /// Counts the periods that pass with no message. As in DDS, the first message starts the count.
 class Deadline {
@@ -15,30 +22,52 @@ public:
 
     bool is_set() const { return period_ != infinite; }
 
-    /// In any order.
-    void note_message(Time time) {
-        if (time > due_) return after_gaps_.push(time);
+    /// In any order. Just before it, its publisher may have sent some that were `skipped`.
+    void note_message(Time time, const Skipped& skipped = {}) {
+        if (time > due_) {
+            if (skipped.count != 0) unseen_.emplace(skipped.after, Unseen{time, skipped.count});
+            return after_gaps_.push(time);
+        }
         if (const Time next = later(time, period_); due_ == never || next > due_) due_ = next;
     }
 
     /// Whether a message that has not been noted yet could change what `take_missed` gives.
-    bool needs_news(Time now) const { return due_ == never || now > due_; }
+    bool needs_news(Time now) const { return due_ == never || now > due_ || !after_gaps_.empty(); }
 
-    /// How many have been missed since the last call. `skipped` messages have come since then,
-    /// before the last that was noted, at times that nobody knows. Each may have saved a period.
-    std::int64_t take_missed(Time now, std::uint64_t skipped = 0) {
-        std::uint64_t in_gaps = 0;
+    /// How many have been missed since the last call.
+    std::int64_t take_missed(Time now) {
+        std::int64_t missed = 0;
         for (; !after_gaps_.empty(); after_gaps_.pop()) {
-            in_gaps += static_cast<std::uint64_t>(catch_up(after_gaps_.top()));
-            due_ = std::max(due_, later(after_gaps_.top(), period_));
+            const Time end = after_gaps_.top();
+            missed += less_skipped(catch_up(end), end);
+            due_ = std::max(due_, later(end, period_));
         }
-        return static_cast<std::int64_t>(in_gaps - std::min(in_gaps, skipped)) + catch_up(now);
+        unseen_.clear();
+        return missed + catch_up(now);
     }
 
     /// No message can bring a miss before this, so none has to wake whoever waits for it.
     Time next_check(Time now) const { return due_ != never ? due_ : later(now, period_); }
 
 private:
+    struct Unseen {
+        Time before;
+        std::uint64_t count;
+    };
+
+    /// Each skipped message that may have been sent in the gap up to `end` may have saved a period.
+    std::int64_t less_skipped(std::int64_t periods, Time end) {
+        auto left = static_cast<std::uint64_t>(periods);
+        for (auto one = unseen_.begin(); left != 0 && one != unseen_.end() && one->first < end;) {
+            Unseen& unseen = one->second;
+            const std::uint64_t saved = unseen.before < end ? 0 : std::min(left, unseen.count);
+            left -= saved;
+            unseen.count -= saved;
+            one = saved == 0 ? unseen_.erase(one) : std::next(one);
+        }
+        return static_cast<std::int64_t>(left);
+    }
+
     /// Returns how many periods have ended by then.
     std::int64_t catch_up(Time time) {
         if (time <= due_) return 0;
@@ -51,6 +80,7 @@ private:
     Time due_ = never;
     /// The messages after `due_`, earliest first. One that is noted later may yet fill the gap.
     std::priority_queue<Time, std::vector<Time>, std::greater<>> after_gaps_;
+    std::multimap<Time, Unseen> unseen_;  ///< What those have skipped, by `Skipped::after`.
 };
 
 }  // namespace floe::ros

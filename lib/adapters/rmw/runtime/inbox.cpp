@@ -59,7 +59,8 @@ std::optional<Message> Inbox::pull(News& news) {
         lose(queue.take_shortfall(),
              "a publisher keeps only its last 1,024 for later subscriptions; subscribe earlier",
              news);
-        if (deadline_.is_set()) deadline_.note_message(std::max(message->sent, opened_));
+        if (deadline_.is_set())
+            deadline_.note_message(std::max(message->sent, opened_), message->skipped);
         return message;
     }
     return std::nullopt;
@@ -126,14 +127,9 @@ Time Inbox::check_deadline(Time now) {
     News news;
     std::unique_lock lock(mutex_);
     // A deadline is about arrivals, and only a take shows when one was.
-    std::uint64_t skipped = 0;
-    if (deadline_.needs_news(now)) {
-        fill_backlog(0, news);
-        const std::uint64_t so_far = std::max(lost(), lost_at_deadline_);
-        skipped = so_far - std::exchange(lost_at_deadline_, so_far);
-    }
+    if (deadline_.needs_news(now)) fill_backlog(0, news);
     if (messenger_ && has_backlog_) messenger_->fire();
-    const std::int64_t missed = deadline_.take_missed(now, skipped);
+    const std::int64_t missed = deadline_.take_missed(now);
     const Time next_check = deadline_.next_check(now);
     lock.unlock();
     if (has_backlog_) notify();

@@ -108,8 +108,7 @@ private:
     std::atomic<bool> is_all_relayed_{false};
     std::atomic<bool> has_backlog_{false};
     Deadline deadline_;
-    Time opened_;  ///< When its history arrived, however old that is.
-    std::uint64_t lost_at_deadline_ = 0;
+    Time opened_;               ///< When its history arrived, however old that is.
     std::uint64_t pulled_ = 0;  ///< From the queues, so far.
     std::uint64_t lost_ = 0;    ///< What the queues had skipped at the last look.
     std::uint64_t pulled_at_look_ = 0;

@@ -6,7 +6,7 @@
 #include <floe/participant.hpp>
 
 #include "messages/cdr.hpp"
-#include "runtime/clock.hpp"
+#include "runtime/deadline.hpp"
 
 namespace floe::ros {
 
@@ -21,6 +21,7 @@ struct Message {
     std::uint64_t sequence = 0;
     Time sent;
     Time expiry = never;
+    Skipped skipped;
     Call call{};
 
     UntypedSample sample;

@@ -21,10 +21,12 @@ private:
     struct Origin {
         Message::Form form;
         Duration lifespan;
+        std::uint64_t next_sequence;
+        Time last_sent;
     };
 
     /// Of the sample that was just taken.
-    const Origin& origin_of(const UntypedSample& sample);
+    Origin& origin_of(const UntypedSample& sample);
 
     const Qos qos_;
     const std::optional<SampleType> plain_;
