@@ -52,7 +52,7 @@ class Forwarding(Scene):
         self.gateway(self.b, "--receive=open/*", "--receive=private", "--send=back",
                      "--receive=ros2*")
         routes = [(self.a, self.b, name)
-                  for name in ("private", "unwanted", "ros2:lease:7", "open/x")]
+                  for name in ("private", "unwanted", "ros2:lease:/t", "open/x")]
         routes += [(self.b, self.a, name) for name in ("open/y", "back")]
         ends = {}
         for source, target, name in routes:

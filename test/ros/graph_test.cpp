@@ -121,7 +121,7 @@ TEST_CASE("in a large graph, events and the graph's guard still tell of a killed
     REQUIRE(eventually([&] { return monitor.polls(); }));
     {
         Subscription watchdog(node, "/t", cpp_type<Empty>(), {});
-        monitor.hurry_for(watchdog.watch().liveliness.changed);
+        monitor.hurry_for(watchdog.liveliness_changed().shared_from_this());
         CHECK(eventually([&] { return !monitor.polls(); }));
     }
     REQUIRE(eventually([&] { return monitor.polls(); }));

@@ -15,9 +15,12 @@ Qos manual_lease(Duration length) {
 /// The publishers that are alive, those that are not, and the change in each.
 using Counts = std::array<std::int64_t, 4>;
 
-Counts next_counts(const Node& node, Subscription& subscription) {
-    const Status::Values values = next_status(node, *subscription.watch().liveliness.changed);
+Counts counts_of(const Status::Values& values) {
     return {values.count.total, values.second.total, values.count.change, values.second.change};
+}
+
+Counts next_counts(const Node& node, Subscription& subscription) {
+    return counts_of(next_status(node, subscription.liveliness_changed()));
 }
 
 /// Renews a lease all the time, while it exists.
@@ -55,7 +58,7 @@ TEST_CASE("a manual lease runs out, which a later subscription sees too, until i
     await_liveliness(node, in, 0, 1);
     CHECK(eventually([&] {
         publish_numbers(*out, 0, 1);
-        return in.watch().liveliness.changed->take().count.total == 1;
+        return in.liveliness_changed().take().count.total == 1;
     }));
     await_liveliness(node, in, 0, 1);
     out.reset();
@@ -106,7 +109,7 @@ TEST_CASE("a lapse that has ended before a subscription looks is reported, and t
     Subscription later(listener, "/t", cpp_type<Empty>(), {});
     CHECK(next_counts(listener, later) == Counts{1, 0, 1, 0});
     const Stall after_its_check(listener);
-    CHECK_FALSE(later.watch().liveliness.changed->poll());
+    CHECK_FALSE(later.liveliness_changed().poll());
 }
 
 TEST_CASE("a lapse that has ended before the publisher's own monitor looks is reported") {
@@ -152,6 +155,7 @@ TEST_CASE("a lapse is news to a subscription that exists by then, though it has 
     Publisher out(talker, "/t", cpp_type<Empty>(), manual_lease(lease));
     std::optional<Stall> stall(listener);
     Subscription in(listener, "/t", cpp_type<Empty>(), {});
+    in.liveliness_changed();
     next_status(talker, *out.watch().lease.lost);
     const Renewer renewer(out);
     stall.reset();
@@ -188,7 +192,52 @@ TEST_CASE("a manual lease runs out in a stopped process without waiting for its 
     CHECK(next_counts(node, in) == Counts{0, 0, 0, -1});
 }
 
-TEST_CASE("a subscription with no room to read a lease says so, and catches up when there is") {
+TEST_CASE("a process that is stopped inside the registry delays no lapse") {
+    RosDomain domain;
+    const Steps steps;
+    Child bystander([&] {
+        const auto context = domain.context();
+        steps.reach(1);
+        steps.await(2);
+        for (;;) static_cast<void>(context->participant()->wait_set());
+    });
+    steps.await(1);
+    ParticipantOptions impatient;
+    impatient.domain = domain.name;
+    impatient.registry_timeout = 20ms;
+    const Participant probe = Participant::join("probe", impatient).value();
+    const Node talker = domain.node();
+    const Node listener = domain.node();
+    Subscription in(listener, "/t", cpp_type<Empty>(), {});
+    CHECK_FALSE(becomes_ready(listener, in.liveliness_changed(), 0s));  // It makes the wait set.
+
+    std::optional<Stall> stall(listener);
+    const Publisher out(talker, "/t", cpp_type<Empty>(), manual_lease(1ms));
+    steps.reach(2);
+    REQUIRE(eventually([&] {
+        bystander.resume();
+        std::this_thread::yield();
+        bystander.stop();
+        return !probe.wait_set();
+    }));
+    stall.reset();
+    await_liveliness(listener, in, 0, 1);
+    bystander.kill();
+}
+
+TEST_CASE("each publisher of a topic has its own lease, however often another renews") {
+    RosDomain domain;
+    const Node node = domain.node();
+    Subscription in(node, "/t", cpp_type<Empty>(), {});
+    Publisher busy(node, "/t", cpp_type<Empty>(), manual_lease(lease));
+    const Renewer busy_renewer(busy);
+    Publisher quiet(node, "/t", cpp_type<Empty>(), manual_lease(lease));
+    await_liveliness(node, in, 1, 1);
+    const Renewer renewer(quiet);
+    CHECK(next_counts(node, in) == Counts{2, 0, 1, -1});
+}
+
+TEST_CASE("a liveliness event with no room to read leases is refused, and is made when there is") {
     RosDomain domain;
     ParticipantOptions options;
     options.domain = domain.name;
@@ -197,12 +246,40 @@ TEST_CASE("a subscription with no room to read a lease says so, and catches up w
     const Participant creator = Participant::join("creator", options).value();
     const Node node = domain.node();
     const Publisher out(node, "/t", cpp_type<Empty>(), manual_lease(1ms));
-    std::optional rival(
-        creator.latest<Renewal>(std::string(lease_prefix) + std::to_string(out.id())).value());
+    std::optional rival(creator.latest<Renewal>(lease_topic("/t")).value());
     Subscription in(node, "/t", cpp_type<Empty>(), {});
-    CHECK(eventually([&] { return domain.has_warned("subscribers_per_topic"); }));
+    CHECK_THROWS_AS(in.liveliness_changed(), Failure);
     rival.reset();
     await_liveliness(node, in, 0, 1);
+}
+
+TEST_CASE("lapses and their ends are taken in turn, and the oldest merge if they pile up") {
+    const auto status = std::make_shared<Status>();
+    const auto take_all = [&] {
+        std::vector<Counts> all;
+        while (status->poll()) all.push_back(counts_of(status->take()));
+        return all;
+    };
+    const auto lapse = [&] { status->add_apart(-1, 1); };
+    const auto revive = [&] { status->add_apart(1, -1); };
+    status->add_apart(0, 2);
+    status->take();
+    revive();
+    revive();
+    lapse();
+    revive();
+    CHECK(take_all() == std::vector<Counts>{{2, 0, 2, -2}, {1, 1, -1, 1}, {2, 0, 1, -1}});
+
+    for (int round = 0; round < 1000; ++round) {
+        lapse();
+        revive();
+    }
+    lapse();
+    const std::vector<Counts> all = take_all();
+    REQUIRE(all.size() == 17);
+    std::int64_t alive = 2;
+    for (const Counts& one : all) CHECK((alive += one[2]) == one[0]);
+    CHECK(all.back() == Counts{1, 1, -1, 1});
 }
 
 TEST_CASE("a publisher that replaces another between two looks raises an event") {

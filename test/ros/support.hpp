@@ -167,7 +167,7 @@ inline Status::Values next_status(const Node& node, Status& status) {
 inline void await_liveliness(const Node& node, Subscription& subscription, int alive,
                              int not_alive) {
     for (;;) {
-        const Status::Values values = next_status(node, *subscription.watch().liveliness.changed);
+        const Status::Values values = next_status(node, subscription.liveliness_changed());
         if (values.count.total == alive && values.second.total == not_alive) return;
     }
 }

@@ -79,7 +79,7 @@ TEST_CASE("shm-inspect shows ROS topics by their names, and echo prints their fi
     const Node node = domain.node();
     Publisher plain(node, "/front/plain", cpp_type<Nested>(), latched({}));
     Publisher lists(node, "/front/lists", cpp_type<UnboundedSequences>(), latched({}));
-    // As floe-replay does, it offers a manual lease and has no topic for that.
+    // As floe-replay does, it offers a manual lease and never renews it.
     Qos leased;
     leased.manual_liveliness = true;
     leased.lease = 1h;

@@ -164,7 +164,7 @@ TEST_CASE("a full registry fails only what needs room in it, and only meanwhile"
     const auto count = [&](std::size_t more) { told += more; };
     CHECK_THROWS_AS(in.inbox().set_callback(count), Failure);
     ballast.clear();
-    CHECK(eventually([&] { return in.watch().liveliness.changed->take().second.total == 1; }));
+    CHECK(eventually([&] { return in.liveliness_changed().take().second.total == 1; }));
     in.inbox().set_callback(count);
     publish_numbers(out, 0, 1);
     CHECK(eventually([&] { return told == 1; }));

@@ -27,9 +27,13 @@ struct NodeName {
 /// whose name is this and then the node's.
 inline constexpr std::string_view marker_prefix = "ros2:";
 
-/// A publisher's manual lease is a topic, whose name is this and then the publisher's id. It means
-/// nothing at another time or on another host, so tools neither record nor forward it.
+/// The manual leases of a topic's publishers have a topic of their own. They mean nothing at
+/// another time or on another host, so tools neither record nor forward them.
 inline constexpr std::string_view lease_prefix = "ros2:lease:";
+
+inline std::string lease_topic(const std::string& topic) {
+    return std::string(lease_prefix) + topic;
+}
 
 inline TopicFilter without_leases(TopicFilter filter) {
     filter.except.push_back(std::string(lease_prefix) + '*');

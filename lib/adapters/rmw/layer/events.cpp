@@ -21,7 +21,7 @@ Status* event_of(Publisher& publisher, rmw_event_type_t type) {
 
 Status* event_of(Subscription& subscription, rmw_event_type_t type) {
     switch (type) {
-        case RMW_EVENT_LIVELINESS_CHANGED: return subscription.watch().liveliness.changed.get();
+        case RMW_EVENT_LIVELINESS_CHANGED: return &subscription.liveliness_changed();
         case RMW_EVENT_REQUESTED_DEADLINE_MISSED: return subscription.inbox().deadline_missed.get();
         case RMW_EVENT_REQUESTED_QOS_INCOMPATIBLE:
             return subscription.watch().matches.incompatible_qos.get();

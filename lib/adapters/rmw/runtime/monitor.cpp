@@ -25,6 +25,9 @@ constexpr Duration large_graph_pause = 50ms;
 /// So that a deadline of a few nanoseconds does not keep a core busy.
 constexpr Duration shortest_sleep = 500us;
 
+/// After a failure.
+constexpr Duration retry_period = 1s;
+
 template <class T>
 void drop_expired(std::vector<std::weak_ptr<T>>& all) {
     all.erase(std::remove_if(all.begin(), all.end(), [](const auto& one) { return one.expired(); }),
@@ -73,9 +76,9 @@ Monitor::~Monitor() {
     }
 }
 
-void Monitor::add(const std::string& topic, std::weak_ptr<Watch> watch) {
+void Monitor::add(const std::string& topic, const std::shared_ptr<Watch>& watch) {
     const std::lock_guard lock(state_->mutex);
-    state_->newcomers.push_back({topic, std::move(watch)});
+    state_->newcomers.push_back({topic, watch, watch->tag()});
     state_->alarm.fire();
 }
 
@@ -140,15 +143,31 @@ bool Monitor::State::is_graph_awaited() {
     });
 }
 
+/// False, with a warning, if the step fails. The next ones must run all the same: a source that
+/// nobody reads stays ready, and the thread would never sleep.
+template <class Step>
+bool Monitor::State::attempt(const Step& step, std::string_view topic) {
+    try {
+        step();
+        return true;
+    } catch (const std::exception& error) {
+        const std::string whose =
+            topic.empty() ? "" : "of topic '" + printable(std::string(topic)) + "' ";
+        log("QoS events " + whose + "are delayed: " + error.what());
+        return false;
+    }
+}
+
 void Monitor::State::run() {
     while (!should_end) {
+        std::set<std::string> changed;
         Time due = never;
-        try {
-            due = serve(look());
-            if (!hears_changes) due = std::min(due, next_look());
-        } catch (const std::exception& error) {
-            log(std::string("QoS events are delayed: ") + error.what());
-            due = Clock::now() + 1s;
+        const bool has_looked = attempt([&] { changed = look(); });
+        const bool has_served = attempt([&] { due = serve(changed); });
+        if (!has_looked || !has_served) {
+            due = std::min(due, Clock::now() + retry_period);
+        } else if (!hears_changes) {
+            due = std::min(due, next_look());
         }
         wait_until(due);
     }
@@ -156,9 +175,12 @@ void Monitor::State::run() {
 
 void Monitor::State::wait_until(Time due) {
     const auto ready = sources.wait(left_until(due));
-    const auto is_news = [](const Ready::Entry& one) { return one.tag == Watch::news_tag; };
-    if (!ready || std::none_of(ready->begin(), ready->end(), is_news)) return;
-    for (Entry& entry : entries) entry.due = Time();
+    if (!ready) return;
+    for (const Ready::Entry& news : *ready) {
+        for (Entry& entry : entries) {
+            if (entry.tag == news.tag) entry.due = Time();
+        }
+    }
 }
 
 /// Returns when the next watch is due.
@@ -177,22 +199,22 @@ Time Monitor::State::serve(const std::set<std::string>& changed) {
     const Time now = Clock::now();
     Time due = never;
     for (Entry& entry : entries) {
-        const bool needs_review = entry.is_new || changed.count(entry.topic) != 0;
-        if (const auto watch = needs_review || entry.due <= now ? entry.watch.lock() : nullptr) {
-            try {
-                entry.is_new = needs_review;  // Until the review has succeeded.
-                if (needs_review) watch->review(graph.named(entry.topic));
-                entry.is_new = false;
-                entry.due = std::max(watch->check(now, sources), now + shortest_sleep);
-            } catch (const std::exception& error) {
-                log("QoS events of topic '" + printable(entry.topic) +
-                    "' are delayed: " + error.what());
-                entry.due = now + 1s;
-            }
-        }
+        if (changed.count(entry.topic) != 0) entry.needs_review = true;
+        const bool is_due = entry.needs_review || entry.due <= now;
+        if (const auto watch = is_due ? entry.watch.lock() : nullptr) serve_one(entry, *watch);
         due = std::min(due, entry.due);
     }
     return due;
+}
+
+void Monitor::State::serve_one(Entry& entry, Watch& watch) {
+    if (entry.needs_review)
+        entry.needs_review = !attempt([&] { watch.review(graph.named(entry.topic)); }, entry.topic);
+    const Time now = Clock::now();  // Earlier entries' callbacks may have taken long.
+    Time due = now + retry_period;
+    attempt([&] { due = watch.check(now, sources); }, entry.topic);
+    if (entry.needs_review) due = std::min(due, now + retry_period);
+    entry.due = std::max(due, now + shortest_sleep);
 }
 
 }  // namespace floe::ros

@@ -18,10 +18,10 @@ public:
     /// Gets all that is on its topic: at first, and whenever any of that has changed.
     virtual void review(const Entities& peers) = 0;
     /// Follows each review. Returns when to call it again. It is called sooner if a source is ready
-    /// that was attached to `news` with `news_tag`.
+    /// that was attached to `news` with its `tag`.
     virtual Time check(Time now, floe::WaitSet& news) = 0;
 
-    static constexpr std::uint64_t news_tag = 1;
+    std::uint64_t tag() const { return reinterpret_cast<std::uintptr_t>(this); }
 };
 
 /// The thread that turns changes of the graph, and the passing of time, into events. No message
@@ -34,7 +34,7 @@ public:
     Graph& graph() { return state_->graph; }
 
     /// It is served for as long as it exists.
-    void add(const std::string& topic, std::weak_ptr<Watch> watch);
+    void add(const std::string& topic, const std::shared_ptr<Watch>& watch);
     /// A new one, which is triggered after any change of the graph.
     std::shared_ptr<Guard> graph_guard();
     /// For as long as this event exists, it hears of changes soon, however large the graph is.
@@ -46,7 +46,8 @@ private:
     struct Entry {
         std::string topic;
         std::weak_ptr<Watch> watch;
-        bool is_new = true;
+        std::uint64_t tag;
+        bool needs_review = true;
         Time due = never;
     };
 
@@ -61,6 +62,9 @@ private:
         bool is_hurried();
         bool is_graph_awaited();
         Time serve(const std::set<std::string>& changed);
+        void serve_one(Entry& entry, Watch& watch);
+        template <class Step>
+        bool attempt(const Step& step, std::string_view topic = {});
 
         const Log log;
         floe::WaitSet sources;

@@ -28,7 +28,7 @@ Publisher::Publisher(const Node& node, const std::string& topic, const MessageTy
       endpoint_(open_publisher(node, topic, type, plain_, qos)),
       id_(endpoint_.id()) {
     const Announcement own{Announcement::Kind::publisher, {}, type.name(), qos};
-    watch_ = std::make_shared<PublisherWatch>(*context_->participant(), own, id_);
+    watch_ = std::make_shared<PublisherWatch>(*context_->participant(), topic, own, id_);
     context_->monitor().add(topic, watch_);
 }
 

@@ -6,6 +6,9 @@
 namespace floe::ros {
 namespace {
 
+/// Beyond so many that wait for a `take`, the oldest are merged.
+constexpr std::size_t most_aside = 16;
+
 struct Keys {
     std::mutex mutex;
     std::unordered_map<Status::Key, std::weak_ptr<Waitable>> statuses;
@@ -45,10 +48,11 @@ std::shared_ptr<Status> Status::find(Key key) {
     return std::static_pointer_cast<Status>(found->second.lock());
 }
 
-void Status::record(std::int64_t count, std::int64_t second, Policy policy) {
+void Status::record(std::int64_t count, std::int64_t second, Policy policy, bool is_apart) {
     if (count == 0 && second == 0) return;
     {
         const std::lock_guard lock(mutex_);
+        if (is_apart && second * values_.second.change < 0) set_aside();
         values_ = {{values_.count.total + count, values_.count.change + count},
                    {values_.second.total + second, values_.second.change + second},
                    policy};
@@ -68,19 +72,23 @@ void Status::report() {
     call_back(callback_, count);
 }
 
+/// It needs the mutex.
 void Status::set_aside() {
-    const std::lock_guard lock(mutex_);
-    if (aside_ || !has_changed_) return;
-    aside_ = values_;
+    aside_.push_back(values_);
     values_.count.change = values_.second.change = 0;
+    if (aside_.size() <= most_aside) return;
+    aside_[1].count.change += aside_[0].count.change;
+    aside_[1].second.change += aside_[0].second.change;
+    aside_.erase(aside_.begin());
 }
 
 Status::Values Status::take() {
     const std::lock_guard lock(mutex_);
-    if (aside_) {
-        has_changed_ = values_.count.change != 0 || values_.second.change != 0;
-        unreported_ = std::min<std::size_t>(unreported_, has_changed_ ? 1 : 0);
-        return *std::exchange(aside_, std::nullopt);
+    if (!aside_.empty()) {
+        const Values oldest = aside_.front();
+        unreported_ = std::min(unreported_, aside_.size());
+        aside_.erase(aside_.begin());
+        return oldest;
     }
     const Values taken = values_;
     values_.count.change = values_.second.change = 0;

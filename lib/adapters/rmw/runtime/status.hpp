@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "contract/qos.hpp"
 #include "runtime/waitable.hpp"
@@ -35,8 +35,11 @@ public:
     /// Each does nothing for zeros.
     void add(std::int64_t count, Policy policy = Policy::none) { record(count, 0, policy); }
     void add_both(std::int64_t count, std::int64_t second) { record(count, second, Policy::none); }
-    /// Keeps the changes so far for a `take` of their own, so that the next cannot undo them.
-    void set_aside();
+    /// Where it would undo a change of the second count that has not been taken, that change keeps
+    /// a `take` of its own. So a lapse and its end do not cancel out.
+    void add_apart(std::int64_t count, std::int64_t second) {
+        record(count, second, Policy::none, true);
+    }
 
     Values take();
     /// Calls it at once if there are changes that were not taken. Once this returns, the one before
@@ -46,7 +49,8 @@ public:
     bool poll() override { return has_changed_; }
 
 private:
-    void record(std::int64_t count, std::int64_t second, Policy policy);
+    void record(std::int64_t count, std::int64_t second, Policy policy, bool is_apart = false);
+    void set_aside();
     void report();
 
     Key key_ = 0;                          ///< Guarded by the mutex of the table of keys.
@@ -54,7 +58,7 @@ private:
     Callback callback_;
     std::mutex mutex_;
     Values values_;
-    std::optional<Values> aside_;
+    std::vector<Values> aside_;  ///< Oldest first, and all before `values_`.
     std::size_t unreported_ = 0;
     std::atomic<bool> has_changed_{false};
 };

@@ -14,6 +14,7 @@ constexpr std::uint64_t burst_depth = 8192;
 Subscription::Subscription(const Node& node, const std::string& topic, const MessageType& type,
                            const Qos& qos, bool ignores_own)
     : context_(node.context()),
+      topic_(topic),
       type_(type),
       qos_(qos),
       plain_(PlainType::of(type)),
@@ -42,7 +43,7 @@ Subscription::Subscription(const Node& node, const std::string& topic, const Mes
         // The queue that the graph shows comes last, so that nobody sees half a subscription.
         if (qos.is_strict()) subscribe(Publishers::strict, {});
         subscribe(qos.is_strict() ? Publishers::others : Publishers::all, own.encode());
-        watch_ = std::make_shared<SubscriptionWatch>(context_->participant(), own, inbox_);
+        watch_ = std::make_shared<SubscriptionWatch>(own, inbox_);
         context_->monitor().add(topic, watch_);
     } catch (...) {
         inbox_->close();
@@ -51,11 +52,22 @@ Subscription::Subscription(const Node& node, const std::string& topic, const Mes
 }
 
 Subscription::~Subscription() {
-    for (const auto& status :
-         {inbox_->message_lost, inbox_->deadline_missed, watch_->liveliness.changed})
-        status->set_callback({});
+    inbox_->message_lost->set_callback({});
+    inbox_->deadline_missed->set_callback({});
+    if (liveliness_) liveliness_->liveliness.changed->set_callback({});
     watch_->matches.clear_callbacks();
     inbox_->close();
+}
+
+Status& Subscription::liveliness_changed() {
+    const std::lock_guard lock(liveliness_mutex_);
+    if (!liveliness_) {
+        const Announcement own{Announcement::Kind::subscription, {}, type_.name(), qos_};
+        auto watch = std::make_shared<LivelinessWatch>(*context_->participant(), topic_, own);
+        context_->monitor().add(topic_, watch);
+        liveliness_ = std::move(watch);
+    }
+    return *liveliness_->liveliness.changed;
 }
 
 /// `read` gets a message that is CDR or a valid struct, and may throw `Malformed`.

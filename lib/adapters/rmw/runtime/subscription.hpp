@@ -41,18 +41,23 @@ public:
     Context& context() const { return *context_; }
     Inbox& inbox() { return *inbox_; }
     SubscriptionWatch& watch() { return *watch_; }
+    /// It follows its publishers' liveliness from the first call on.
+    Status& liveliness_changed();
 
 private:
     template <class Read>
     std::optional<MessageInfo> take_with(Read read);
 
     const std::shared_ptr<Context> context_;
+    const std::string topic_;
     const MessageType type_;
     const Qos qos_;
     const std::optional<PlainType> plain_;
     const std::shared_ptr<Inbox> inbox_;
     std::vector<TopicQueue*> queues_;
     std::shared_ptr<SubscriptionWatch> watch_;
+    std::mutex liveliness_mutex_;
+    std::shared_ptr<LivelinessWatch> liveliness_;
     std::atomic<std::uint64_t> received_{0};
     std::mutex loans_mutex_;
     std::vector<Message> loans_;

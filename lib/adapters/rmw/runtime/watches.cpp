@@ -57,13 +57,4 @@ Time PublisherWatch::check(Time now, floe::WaitSet& /*news*/) {
     return std::min(next, lease.check(now));
 }
 
-void SubscriptionWatch::review(const Entities& peers) {
-    liveliness.review(matches.review(peers));
-}
-
-Time SubscriptionWatch::check(Time now, floe::WaitSet& news) {
-    const Time next = inbox_->check_deadline(now);
-    return std::min(next, liveliness.check(now, news));
-}
-
 }  // namespace floe::ros

@@ -30,8 +30,9 @@ private:
 /// Thread-safe.
 class PublisherWatch final : public Watch {
 public:
-    PublisherWatch(const Participant& participant, const Announcement& own, Id id)
-        : matches(own), lease(participant, own.qos, id), deadline_(own.qos.deadline) {}
+    PublisherWatch(const Participant& participant, const std::string& topic,
+                   const Announcement& own, Id id)
+        : matches(own), lease(participant, topic, own.qos, id), deadline_(own.qos.deadline) {}
 
     void note_message();
     void clear_callbacks() const;
@@ -50,18 +51,33 @@ private:
 
 class SubscriptionWatch final : public Watch {
 public:
-    SubscriptionWatch(std::shared_ptr<const Participant> participant, const Announcement& own,
-                      std::shared_ptr<Inbox> inbox)
-        : matches(own), liveliness(std::move(participant)), inbox_(std::move(inbox)) {}
+    SubscriptionWatch(const Announcement& own, std::shared_ptr<Inbox> inbox)
+        : matches(own), inbox_(std::move(inbox)) {}
 
-    void review(const Entities& peers) override;
-    Time check(Time now, floe::WaitSet& news) override;
+    void review(const Entities& peers) override { matches.review(peers); }
+    Time check(Time now, floe::WaitSet& /*news*/) override { return inbox_->check_deadline(now); }
 
     Matches matches;
-    Liveliness liveliness;
 
 private:
     const std::shared_ptr<Inbox> inbox_;
+};
+
+/// Only a subscription that asks for that event has one.
+class LivelinessWatch final : public Watch {
+public:
+    LivelinessWatch(const Participant& participant, const std::string& topic, Announcement own)
+        : liveliness(participant, topic), matches_(std::move(own)) {}
+
+    void review(const Entities& peers) override { liveliness.review(matches_.review(peers)); }
+    Time check(Time now, floe::WaitSet& news) override {
+        return liveliness.check(now, news, tag());
+    }
+
+    Liveliness liveliness;
+
+private:
+    Matches matches_;
 };
 
 }  // namespace floe::ros
