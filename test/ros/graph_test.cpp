@@ -61,6 +61,23 @@ TEST_CASE("floe's own endpoints and names outside ROS's conventions are kept apa
     CHECK(names_and_types(graph, {EntityKind::publisher}, true).size() == 1);
 }
 
+TEST_CASE("the graph's guard does not report again what was there at its last report") {
+    RosDomain domain;
+    const Node node = domain.node();
+    Guard& guard = *node.graph_guard();
+    Publisher first(node, "/t", cpp_type<Empty>(), {});
+    const Subscription in(node, "/t", cpp_type<Empty>(), {});
+    std::optional<Stall> stall;
+    REQUIRE(becomes_ready(node, *first.watch().matches.matched));
+    stall.emplace(node);  // The monitor has seen those, and does not see the next.
+    std::optional<Publisher> second(std::in_place, node, "/second", cpp_type<Empty>(), Qos());
+    REQUIRE(becomes_ready(node, guard));
+    stall.reset();
+    CHECK_FALSE(becomes_ready(node, guard, 50ms));
+    second.reset();
+    CHECK(becomes_ready(node, guard));
+}
+
 TEST_CASE("an announcement that is cut or lengthened is none") {
     const std::string whole =
         Announcement{EntityKind::client, {"a", "/b"}, "c", keep_last(4), 2}.encode();

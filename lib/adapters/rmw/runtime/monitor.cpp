@@ -52,6 +52,40 @@ private:
 
 }  // namespace
 
+class Monitor::GraphGuard final : public Guard {
+public:
+    explicit GraphGuard(std::weak_ptr<State> owner) : owner_(std::move(owner)) {}
+
+    /// The monitor has found changes. The last report may have covered them already.
+    void hint() {
+        is_hinted_ = true;
+        notify();
+    }
+
+    bool poll() override {
+        const bool has_changed = is_hinted_.load() && is_hinted_.exchange(false) && is_news();
+        return Guard::poll() || has_changed;
+    }
+
+    void enter(WaitSet& set) override {
+        Guard::enter(set);
+        const auto state = owner_.lock();
+        if (state && state->polls.exchange(false)) state->alarm.fire();
+    }
+
+private:
+    bool is_news() {
+        const auto state = owner_.lock();
+        if (!state) return true;
+        const std::uint64_t version = state->graph.version();
+        return reported_.exchange(version) != version;
+    }
+
+    const std::weak_ptr<State> owner_;
+    std::atomic<bool> is_hinted_{false};
+    std::atomic<std::uint64_t> reported_{0};  ///< The graph's version at the last report.
+};
+
 Monitor::State::State(const Participant& participant, Log warn)
     : log(std::move(warn)),
       sources(checked(participant.wait_set())),
@@ -83,10 +117,7 @@ void Monitor::add(const std::string& topic, const std::shared_ptr<Watch>& watch)
 }
 
 std::shared_ptr<Guard> Monitor::graph_guard() {
-    auto guard = std::make_shared<Guard>([owner = std::weak_ptr(state_)] {
-        const auto state = owner.lock();
-        if (state && state->polls.exchange(false)) state->alarm.fire();
-    });
+    auto guard = std::make_shared<GraphGuard>(state_);
     const std::lock_guard lock(state_->mutex);
     drop_expired(state_->guards);
     state_->guards.push_back(guard);
@@ -137,7 +168,7 @@ std::set<std::string> Monitor::State::look() {
 
 bool Monitor::State::is_graph_awaited() {
     const std::lock_guard lock(mutex);
-    return std::any_of(guards.begin(), guards.end(), [](const std::weak_ptr<Guard>& one) {
+    return std::any_of(guards.begin(), guards.end(), [](const std::weak_ptr<GraphGuard>& one) {
         const auto guard = one.lock();
         return guard && guard->is_awaited();
     });
@@ -190,7 +221,7 @@ Time Monitor::State::serve(const std::set<std::string>& changed) {
         std::move(newcomers.begin(), newcomers.end(), std::back_inserter(entries));
         newcomers.clear();
         for (std::size_t at = 0; !changed.empty() && at < guards.size(); ++at) {
-            if (const auto guard = guards[at].lock()) guard->trigger();
+            if (const auto guard = guards[at].lock()) guard->hint();
         }
     }
     entries.erase(std::remove_if(entries.begin(), entries.end(),

@@ -35,7 +35,8 @@ public:
 
     /// It is served for as long as it exists.
     void add(const std::string& topic, const std::shared_ptr<Watch>& watch);
-    /// A new one, which is triggered after any change of the graph.
+    /// A new one, which is ready after any change of the graph. One report covers all changes so
+    /// far.
     std::shared_ptr<Guard> graph_guard();
     /// For as long as this event exists, it hears of changes soon, however large the graph is.
     void hurry_for(const std::shared_ptr<const Waitable>& event);
@@ -43,6 +44,8 @@ public:
     bool polls() const { return state_->polls; }
 
 private:
+    class GraphGuard;
+
     struct Entry {
         std::string topic;
         std::weak_ptr<Watch> watch;
@@ -74,7 +77,7 @@ private:
         std::atomic<bool> polls{false};
         std::mutex mutex;  ///< For the next three.
         std::vector<Entry> newcomers;
-        std::vector<std::weak_ptr<Guard>> guards;
+        std::vector<std::weak_ptr<GraphGuard>> guards;
         std::vector<std::weak_ptr<const Waitable>> urgent;
 
         // Only for the thread.

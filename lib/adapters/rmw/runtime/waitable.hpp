@@ -37,24 +37,15 @@ private:
 };
 
 /// A guard condition. It is ready from `trigger` until one wait has reported it.
-class Guard final : public Waitable {
+class Guard : public Waitable {
 public:
-    /// `on_wait` is called whenever a set has begun to wait for it.
-    explicit Guard(std::function<void()> on_wait = {}) : on_wait_(std::move(on_wait)) {}
-
     void trigger() {
         is_triggered_ = true;
         notify();
     }
     bool poll() override { return is_triggered_.load() && is_triggered_.exchange(false); }
 
-    void enter(WaitSet& set) override {
-        Waitable::enter(set);
-        if (on_wait_) on_wait_();
-    }
-
 private:
-    std::function<void()> on_wait_;
     std::atomic<bool> is_triggered_{false};
 };
 
