@@ -10,7 +10,7 @@ test_groups = {
   'memory': ['full', 'growth', 'idle', 'pressure'],
   'platform': ['daemon', 'deaths', 'namespaces', 'files', 'mutexes', 'old_systems', 'processes', 'wall_clock'],
   'random': ['programs'],
-  'registry': ['access', 'domain', 'operating'],
+  'registry': ['access', 'domain', 'operating', 'queueing'],
   'service': ['bindings', 'calls', 'discovery', 'giving_up'],
   'types': ['describing', 'encoding', 'matching', 'parsing', 'parts'],
   'wait': ['hand_over', 'listener', 'polling', 'priority', 'readiness', 'shutdown', 'wait_set'],

@@ -32,7 +32,7 @@
 namespace floe::detail {
 
 /// Raise it with any change to this directory or to the protocol.
-inline constexpr u32 layout_version = 8;
+inline constexpr u32 layout_version = 9;
 
 /// The same in every version, so that any two can name their difference. The domain's creator
 /// writes all but `pulse`.
@@ -86,9 +86,10 @@ struct alignas(granule) RegistryHeader {
     /// 1 once a participant of another PID namespace than the creator's has wanted the mutex. By
     /// that participant.
     Atomic<u32> has_foreigners;
-    // The holder of the mutex writes the next five.
+    // The holder of the mutex writes the next six.
     Atomic<u32> last_channel;       ///< The entry last taken, where the next search starts.
     Atomic<u32> last_subscription;  ///< The same for subscriptions.
+    Atomic<u32> turns;              ///< How often it was taken. It wraps.
     Atomic<u64> heap_bytes;         ///< How much of the heap has memory.
     Atomic<u64> allowance;          ///< Bytes until the next collection. 0 after a refusal.
     Atomic<u64> heap_used;          ///< At the last collection, with all that was allocated since.
@@ -114,6 +115,7 @@ FLOE_OFFSET(RegistryHeader, next_id, 192);
 FLOE_OFFSET(RegistryHeader, has_foreigners, 200);
 FLOE_OFFSET(RegistryHeader, last_channel, 204);
 FLOE_OFFSET(RegistryHeader, last_subscription, 208);
+FLOE_OFFSET(RegistryHeader, turns, 212);
 FLOE_OFFSET(RegistryHeader, heap_bytes, 216);
 FLOE_OFFSET(RegistryHeader, allowance, 224);
 FLOE_OFFSET(RegistryHeader, heap_used, 232);

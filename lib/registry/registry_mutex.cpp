@@ -16,13 +16,21 @@ RegistryMutex::RegistryMutex(const Registration& registration, const Cleaner& cl
 }
 
 // In slices, since nothing can interrupt the wait for a mutex.
-Result<void> RegistryMutex::lock(Deadline deadline) {
+Result<void> RegistryMutex::lock(Timeout patience, Deadline latest) {
     constexpr std::chrono::milliseconds slice(50);
+    const Atomic<u32>& turns = registration_.registry().header().turns;
+    u32 last_turn = turns.load(relaxed);
+    Deadline deadline = std::min(latest, deadline_after(patience));
     do {
         const auto locked = try_lock(std::min(deadline, deadline_after(slice)));
         if (!locked) return locked.error();
         if (*locked) return {};
         if (shut_down_.load(relaxed)) return shut_down_error();
+        // A long queue, as when hundreds of processes start at once, is no stopped holder.
+        if (const u32 turn = turns.load(relaxed); turn != last_turn) {
+            last_turn = turn;
+            deadline = std::min(latest, deadline_after(patience));
+        }
     } while (!has_passed(deadline));
     return blocked();
 }
@@ -56,6 +64,7 @@ Result<bool> RegistryMutex::lock_shared_mutex(Deadline deadline) {
         return registration_.registry().corruption("the mutex");
     }
     record(LockStage::holding);
+    registration_.registry().header().turns.fetch_add(1, relaxed);
     // Every change commits with one store, so there is nothing to repair but the death itself.
     if (outcome == RobustMutex::Outcome::owner_died) cleaner_.check_all();
     return true;

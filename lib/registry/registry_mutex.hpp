@@ -1,5 +1,6 @@
 #pragma once
 
+#include "floe/options.hpp"
 #include "platform/mutex.hpp"
 #include "registry/cleanup.hpp"
 #include "registry/registration.hpp"
@@ -14,10 +15,10 @@ public:
                   const std::atomic<bool>& shut_down) noexcept;
 
     /// Runs `work`, which returns a `Result`, with the mutex held. Fails with `timed_out`, naming
-    /// the holder, if it cannot be had by `deadline`.
+    /// the holder, once the mutex has not changed hands for `patience`, or at `latest`.
     template <class Work>
-    auto with(Deadline deadline, Work work) -> decltype(work()) {
-        if (const auto locked = lock(deadline); !locked) return locked.error();
+    auto with(Timeout patience, Deadline latest, Work work) -> decltype(work()) {
+        if (const auto locked = lock(patience, latest); !locked) return locked.error();
         const std::unique_ptr<RegistryMutex, Unlock> held(this);
         return work();
     }
@@ -27,7 +28,7 @@ private:
         void operator()(RegistryMutex* mutex) const noexcept { mutex->unlock(); }
     };
 
-    Result<void> lock(Deadline deadline);
+    Result<void> lock(Timeout patience, Deadline latest);
     /// False if it cannot be had by `deadline`.
     Result<bool> try_lock(Deadline deadline) noexcept;
     Result<bool> lock_shared_mutex(Deadline deadline);

@@ -113,7 +113,7 @@ Result<void> ParticipantCore::make_endpoint(const std::function<Result<void>()>&
     constexpr u64 most_room = 1 << 30;
     u64 room = 128 << 10;
     for (const Deadline deadline = std::min(latest, deadline_after(patience));; nap(deadline)) {
-        auto outcome = mutex_.with(std::min(latest, deadline_after(registry_timeout_)), with_room);
+        auto outcome = mutex_.with(registry_timeout_, latest, with_room);
         if (!outcome && outcome.error().code() == Errc::out_of_memory) {
             if (room < most_room && make_room(room *= 2)) continue;
         }

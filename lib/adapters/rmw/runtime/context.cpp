@@ -26,7 +26,8 @@ Participant join_domain(const Context::Options& options) {
     ParticipantOptions as_usual;
     as_usual.domain = options.domain;
     as_usual.log = options.log;
-    // Hundreds of nodes that start at once queue for the registry, and ROS has no way to try again.
+    // Among hundreds of busy nodes the registry's holder may lack a core for seconds, and ROS has
+    // no way to try again.
     as_usual.registry_timeout = std::chrono::minutes(1);
     if (checked(Config::default_path(options.domain)).empty()) {
         ParticipantOptions if_running = as_usual;
