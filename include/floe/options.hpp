@@ -67,7 +67,8 @@ struct ParticipantOptions {
     std::optional<Timeout> wait_for_domain;
     /// How long `join` and endpoint creation wait for a peer that is stopped inside the registry,
     /// before they fail with `timed_out`. For an endpoint, the time starts again whenever another
-    /// gets its turn.
+    /// gets its turn. Outside the PID namespace of the domain's creator, only outsiders' turns
+    /// count.
     Timeout registry_timeout = std::chrono::seconds(2);
     /// If false there is no heartbeat thread: call `Participant::housekeep` once every heartbeat.
     bool background_thread = true;

@@ -30,7 +30,7 @@ namespace floe {
 ///
 /// Making an endpoint allocates, and takes the registry mutex. Besides its own errors it can fail
 /// with `bad_name`, `invalid_argument`, `limit_reached` at one of the `Limits`, `out_of_memory`,
-/// `timed_out` after `registry_timeout`, and like `health`.
+/// `timed_out` if one peer keeps that mutex for `registry_timeout`, and like `health`.
 ///
 /// This handle and those that it makes are move-only, and using one after a move aborts. In a
 /// forked child their calls fail with `forked`, or do nothing.

@@ -86,13 +86,14 @@ struct alignas(granule) RegistryHeader {
     /// 1 once a participant of another PID namespace than the creator's has wanted the mutex. By
     /// that participant.
     Atomic<u32> has_foreigners;
-    // The holder of the mutex writes the next six.
+    // The holder of the mutex writes the next seven.
     Atomic<u32> last_channel;       ///< The entry last taken, where the next search starts.
     Atomic<u32> last_subscription;  ///< The same for subscriptions.
     Atomic<u32> turns;              ///< How often it was taken. It wraps.
     Atomic<u64> heap_bytes;         ///< How much of the heap has memory.
     Atomic<u64> allowance;          ///< Bytes until the next collection. 0 after a refusal.
     Atomic<u64> heap_used;          ///< At the last collection, with all that was allocated since.
+    Atomic<u32> foreign_turns;      ///< Those of `turns` from other PID namespaces.
 
     alignas(granule) Atomic<u32> config_bytes;  ///< Of the encoded config. By the creator.
     /// The slots at and above this were never used. Joiners raise it.
@@ -119,6 +120,7 @@ FLOE_OFFSET(RegistryHeader, turns, 212);
 FLOE_OFFSET(RegistryHeader, heap_bytes, 216);
 FLOE_OFFSET(RegistryHeader, allowance, 224);
 FLOE_OFFSET(RegistryHeader, heap_used, 232);
+FLOE_OFFSET(RegistryHeader, foreign_turns, 240);
 FLOE_OFFSET(RegistryHeader, config_bytes, 256);
 FLOE_OFFSET(RegistryHeader, participants_used, 260);
 FLOE_OFFSET(RegistryHeader, channels_used, 264);

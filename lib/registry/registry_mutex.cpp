@@ -18,7 +18,10 @@ RegistryMutex::RegistryMutex(const Registration& registration, const Cleaner& cl
 // In slices, since nothing can interrupt the wait for a mutex.
 Result<void> RegistryMutex::lock(Timeout patience, Deadline latest) {
     constexpr std::chrono::milliseconds slice(50);
-    const Atomic<u32>& turns = registration_.registry().header().turns;
+    // A process that is stopped inside the gate shuts out only foreigners, so the others' turns
+    // tell a foreigner nothing.
+    const RegistryHeader& header = registration_.registry().header();
+    const Atomic<u32>& turns = shares_gate_ ? header.turns : header.foreign_turns;
     u32 last_turn = turns.load(relaxed);
     Deadline deadline = std::min(latest, deadline_after(patience));
     do {
@@ -46,7 +49,8 @@ Result<bool> RegistryMutex::try_lock(Deadline deadline) noexcept {
 }
 
 Result<bool> RegistryMutex::lock_shared_mutex(Deadline deadline) {
-    Atomic<u32>& foreigners = registration_.registry().header().has_foreigners;
+    RegistryHeader& header = registration_.registry().header();
+    Atomic<u32>& foreigners = header.has_foreigners;
     if (!shares_gate_) foreigners.store(1, relaxed);
     const Crossing crossing = !shares_gate_                   ? Crossing::alone
                               : foreigners.load(relaxed) != 0 ? Crossing::yielding
@@ -56,15 +60,15 @@ Result<bool> RegistryMutex::lock_shared_mutex(Deadline deadline) {
         return entered;
     }
     record(LockStage::at_mutex);
-    const RobustMutex::Outcome outcome =
-        RobustMutex(registration_.registry().header().mutex).lock(deadline);
+    const RobustMutex::Outcome outcome = RobustMutex(header.mutex).lock(deadline);
     if (!holds(outcome)) {
         registration_.locks().leave_gate();
         if (outcome == RobustMutex::Outcome::busy) return false;
         return registration_.registry().corruption("the mutex");
     }
     record(LockStage::holding);
-    registration_.registry().header().turns.fetch_add(1, relaxed);
+    header.turns.fetch_add(1, relaxed);
+    if (!shares_gate_) header.foreign_turns.fetch_add(1, relaxed);
     // Every change commits with one store, so there is nothing to repair but the death itself.
     if (outcome == RobustMutex::Outcome::owner_died) cleaner_.check_all();
     return true;

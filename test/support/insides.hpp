@@ -56,8 +56,6 @@ public:
     }
     detail::Ring ring(detail::u32 index) const { return {tables().heap, *channel(index).entry}; }
     detail::RobustMutex mutex() const { return detail::RobustMutex(registry_->header().mutex); }
-    /// Leaves the trace of a participant that has got the mutex.
-    void count_turn() const { registry_->header().turns.fetch_add(1); }
 
     bool someone_holds_the_mutex() const { return someone_is(detail::LockStage::holding); }
     bool someone_is(detail::LockStage stage) const {

@@ -41,8 +41,8 @@ public:
     EndpointContext context() const noexcept { return {*registration_, cleaner_, segments_}; }
 
     /// Runs `work(context)`, which makes an endpoint, with the registry mutex held. It waits for
-    /// that up to `registry_timeout`. While the outcome is `timed_out` it tries again, for as long
-    /// as its `patience` lasts. Neither goes past `latest`.
+    /// that until it has not changed hands for `registry_timeout`. While the outcome is `timed_out`
+    /// it tries again, for as long as its `patience` lasts. Neither goes past `latest`.
     template <class Work>
     auto with_registry(Work work, Timeout patience = Timeout::zero(), Deadline latest = never) {
         std::optional<decltype(work(context()))> outcome;
